@@ -1,0 +1,1 @@
+"""GRMD Explorer: image–text retrieval."""

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, progress, array helpers, files and the cache."""

@@ -1,0 +1,49 @@
+"""Array types and the few helpers that treat dense and sparse matrices alike."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any  # items in rows: a NumPy array or a SciPy CSR array
+Modality: TypeAlias = Literal["image", "text"]
+Direction: TypeAlias = Literal["i2t", "t2i"]
+
+MODALITIES: tuple[Modality, Modality] = ("image", "text")
+DIRECTIONS: tuple[Direction, Direction] = ("i2t", "t2i")
+
+
+def sides(direction: Direction) -> tuple[Modality, Modality]:
+    """The modality of the queries, then that of the gallery."""
+    return ("image", "text") if direction == "i2t" else ("text", "image")
+
+
+def opposite(direction: Direction) -> Direction:
+    return "t2i" if direction == "i2t" else "i2t"
+
+
+def dense(matrix: Matrix) -> Array:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def blocks(count: int, width: int, cells: int = 1 << 22) -> list[slice]:
+    """Slices that cover `count` rows, each holding about `cells` values of `width` a row."""
+    step = max(1, cells // max(1, width))
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def squared_lengths(matrix: Matrix) -> Array:
+    """(n,) squared Euclidean length of each row."""
+    if isinstance(matrix, np.ndarray):
+        return np.einsum("ij,ij->i", matrix, matrix)
+    return np.asarray(matrix.multiply(matrix).sum(axis=1)).ravel()
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """Rows scaled to unit length. Zero rows stay zero, and sparse stays sparse."""
+    lengths = np.sqrt(squared_lengths(matrix))
+    lengths[lengths == 0] = 1
+    if isinstance(matrix, np.ndarray):
+        return matrix / lengths[:, None]
+    return matrix.multiply(1 / lengths[:, None]).tocsr()

@@ -1,0 +1,65 @@
+"""Progress, notices and cancellation, without passing a callback through every function.
+
+Long loops call `track`. Whoever started the work (a command, the window's worker) wraps it in
+`watched_by`; the watcher may raise `Cancelled` to stop it. Unwatched, all of this does nothing.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a task has come. `total` is 0 when its length is unknown."""
+
+    task: str
+    done: int = 0
+    total: int = 0
+    elapsed: float = 0.0
+    depth: int = 0  # how many tracked loops enclose this one
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self.elapsed * (self.total - self.done) / self.done if self.done else None
+
+
+Watcher = Callable[[Progress], None]
+_watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda progress: None)
+_depth: ContextVar[int] = ContextVar("depth", default=0)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    """Send this thread's progress to `watcher`."""
+    tokens = _watcher.set(watcher), _depth.set(0)
+    try:
+        yield
+    finally:
+        _watcher.reset(tokens[0])
+        _depth.reset(tokens[1])
+
+
+def announce(task: str) -> None:
+    """Report a step of unknown length. Raises `Cancelled` if the user asked to stop."""
+    _watcher.get()(Progress(task, depth=_depth.get()))
+
+
+def track(items: Iterable[T], task: str, total: int | None = None) -> Iterator[T]:
+    """Yield `items`, reporting after each. Raises `Cancelled` if the user asked to stop."""
+    if total is None:
+        total = len(items) if isinstance(items, Sized) else 0
+    watcher, depth, start = _watcher.get(), _depth.get(), time.monotonic()
+    watcher(Progress(task, 0, total, 0.0, depth))
+    _depth.set(depth + 1)
+    try:
+        for done, item in enumerate(items, 1):
+            yield item
+            watcher(Progress(task, done, total, time.monotonic() - start, depth))
+    finally:
+        _depth.set(depth)

@@ -1,0 +1,69 @@
+"""What was read from a user's files."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Matrix
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """The user's answers to what the files leave open; the import dialog and options set them.
+
+    `mapping` sends a role (`image`, `text`, `label`, `split`, `train.image`, ...) to a variable
+    or column name.
+    """
+
+    mapping: dict[str, str] = field(default_factory=dict)
+    image_encoder: str | None = None
+    text_encoder: str | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """n items in the files' own order. An item is a picture with its caption, or their features.
+
+    An item whose `split` is "" lacks a caption or a label: searches find it, but it is neither
+    trained on nor scored.
+    """
+
+    name: str
+    source: str  # what `load_dataset` opens it by: an absolute path, or "sample"
+    options: ImportOptions
+    ids: tuple[str, ...]  # unique
+    classes: tuple[str, ...]  # sorted
+    labels: Array  # (n, c) bool
+    split: Array  # (n,) "train", "val", "test", "db" or ""
+    keys: Array  # (n, 2) uint64: a hash of each item's image content, and of its text content
+    groups: Array  # (n,) uint64, from content: equal values stay on one side of splits we make
+    image_encoder: str  # an encoder's name, or "given" for features from the file
+    text_encoder: str
+    fingerprint: str  # changes when any content, label or split does
+    pictures: tuple[Path, ...] | None = None
+    texts: tuple[str, ...] | None = None  # "" where a picture has no caption
+    image_features: Matrix | None = None  # (n, p) floats
+    text_features: Matrix | None = None  # (n, q) floats
+    skipped: tuple[Skipped, ...] = ()
+    notices: tuple[str, ...] = ()  # sentences that belong beside any result on this data
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def label_of(self, row: int) -> str:
+        """The item's class names joined by "|"; empty if it has none."""
+        return "|".join(self.classes[column] for column in np.flatnonzero(self.labels[row]))
+
+    def rows_in(self, *splits: str) -> Array:
+        """The rows of these splits, ordered by content so that a file's row order never matters."""
+        rows = np.flatnonzero(np.isin(self.split, splits))
+        by_labels = np.packbits(self.labels[rows], axis=1).T
+        return rows[np.lexsort((*by_labels, self.keys[rows, 1], self.keys[rows, 0]))]

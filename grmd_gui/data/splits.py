@@ -1,0 +1,105 @@
+"""Which items are fitted, which are queries and which are the gallery."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array
+from grmd_gui.common.errors import InputError
+from grmd_gui.data.dataset import Dataset
+
+Split: TypeAlias = Literal["validation", "test"]
+Gallery: TypeAlias = Literal["test", "train", "db"]
+
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """Rows of a dataset, each array ordered by content."""
+
+    fit: Array
+    queries: Array
+    gallery: Array  # the very same array as `queries` or `fit` where it holds the same items
+    split: Split
+    gallery_name: str
+
+    @property
+    def description(self) -> str:
+        return f"{self.split} queries, {self.gallery_name} gallery"
+
+
+def stratified_places(labels: Array, groups: Array, seed: int) -> Array:
+    """(n,) a place in [0, 1) for each item, such that any interval is a stratified sample.
+
+    Each class's groups are shuffled and laid along the interval by size. An item with several
+    labels counts under its rarest. The order of the rows has no effect.
+    """
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    frequency = labels.sum(axis=0)
+    by_rarity = np.argsort(frequency, kind="stable")
+    strata = np.full(len(sizes), labels.shape[1])
+    np.minimum.at(strata, group_of, labels[:, by_rarity].argmax(axis=1))
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    places = np.empty(len(sizes))
+    for stratum in np.unique(strata):
+        members = shuffled[strata[shuffled] == stratum]
+        places[members] = (np.cumsum(sizes[members]) - sizes[members] / 2) / sizes[members].sum()
+    return places[group_of]
+
+
+def partition(
+    dataset: Dataset, split: Split = "test", gallery: Gallery | None = None, seed: int = 0
+) -> Partition:
+    """The rows that score `split`. The gallery defaults to `db` if there is one, else `test`."""
+    if split == "validation":
+        return folds(dataset, gallery, seed)[0]
+    fit, queries = dataset.rows_in("train", "val"), dataset.rows_in("test")
+    return _checked(dataset, fit, queries, "test", gallery)
+
+
+def folds(dataset: Dataset, gallery: Gallery | None = None, seed: int = 0) -> list[Partition]:
+    """Validation partitions: the file's own, or each stratified fifth of the training split."""
+    train, held = dataset.rows_in("train"), dataset.rows_in("val")
+    if len(held):
+        return [_checked(dataset, train, held, "validation", gallery)]
+    places = stratified_places(dataset.labels[train], dataset.groups[train], seed)
+    fold_of = (places * FOLDS).astype(int)
+    return [
+        _checked(dataset, train[fold_of != fold], train[fold_of == fold], "validation", gallery)
+        for fold in np.unique(fold_of) if len(train)
+    ] or [_checked(dataset, train, held, "validation", gallery)]  # fmt: skip
+
+
+def resplit(dataset: Dataset, seed: int) -> Dataset:
+    """The same items, dealt anew into stratified training and test splits of the same sizes."""
+    rows = dataset.rows_in("train", "val", "test")
+    test_share = len(dataset.rows_in("test")) / len(rows)
+    places = stratified_places(dataset.labels[rows], dataset.groups[rows], seed)
+    split = dataset.split.astype("U5")
+    split[rows] = np.where(places < 1 - test_share, "train", "test")
+    return replace(dataset, split=split, fingerprint=f"{dataset.fingerprint}/{seed}")
+
+
+def _checked(
+    dataset: Dataset, fit: Array, queries: Array, split: Split, gallery: Gallery | None
+) -> Partition:
+    if not len(fit) or not len(queries):
+        raise InputError(
+            f"{dataset.name} has {len(fit)} labelled pairs to train on and {len(queries)} for "
+            f"{split} queries; both are needed."
+        )
+    database = dataset.rows_in("db")
+    gallery = gallery or ("db" if len(database) else "test")
+    if gallery == "test":
+        return Partition(fit, queries, queries, split, split)
+    if gallery == "train":
+        return Partition(fit, queries, fit, split, "train")
+    if not len(database):
+        raise InputError(f"{dataset.name} has no db split to use as the gallery.")
+    if split == "validation":
+        # A database may hold copies of the training pairs, and so of these queries.
+        copies = np.isin(dataset.keys[database, 0], dataset.keys[queries, 0])
+        database = database[~copies] if not copies.all() else database
+    return Partition(fit, queries, database, split, "db")
