@@ -7,6 +7,8 @@ import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix
 
+GIVEN = "given"  # the encoder of features that came in the file
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -45,7 +47,7 @@ class Dataset:
     split: Array  # (n,) "train", "val", "test", "db" or ""
     keys: Array  # (n, 2) uint64: a hash of each item's image content, and of its text content
     groups: Array  # (n,) uint64, from content: equal values stay on one side of splits we make
-    image_encoder: str  # an encoder's name, or "given" for features from the file
+    image_encoder: str  # an encoder's name, or GIVEN
     text_encoder: str
     fingerprint: str  # changes when any content, label or split does
     pictures: tuple[Path, ...] | None = None

@@ -49,18 +49,38 @@ def stratified_places(labels: Array, groups: Array, seed: int) -> Array:
     return places[group_of]
 
 
+def obstacle(dataset: Dataset) -> str | None:
+    """Why nothing can be trained and scored on this dataset, if so."""
+    train, test = (int((dataset.split == split).sum()) for split in ("train", "test"))
+    classes = int(dataset.labels[dataset.split != ""].any(axis=0).sum())
+    if not dataset.labels.any():
+        return f"{dataset.source} has no labels: {len(dataset)} items, 0 classes."
+    if dataset.texts is not None and dataset.text_features is None and not any(dataset.texts):
+        return f"{dataset.source} has no captions: {len(dataset)} pictures, 0 texts."
+    if classes == 1:
+        return f"{dataset.source} has {len(dataset)} items in 1 class; at least 2 are needed."
+    if not train or not test:
+        return (
+            f"{dataset.source} has an empty split: {train} train and {test} test pairs. "
+            "To have a split made, use --map split=none."
+        )
+    return None
+
+
 def partition(
     dataset: Dataset, split: Split = "test", gallery: Gallery | None = None, seed: int = 0
 ) -> Partition:
     """The rows that score `split`. The gallery defaults to `db` if there is one, else `test`."""
     if split == "validation":
         return folds(dataset, gallery, seed)[0]
+    _require_trainable(dataset)
     fit, queries = dataset.rows_in("train", "val"), dataset.rows_in("test")
     return _checked(dataset, fit, queries, "test", gallery)
 
 
 def folds(dataset: Dataset, gallery: Gallery | None = None, seed: int = 0) -> list[Partition]:
     """Validation partitions: the file's own, or each stratified fifth of the training split."""
+    _require_trainable(dataset)
     train, held = dataset.rows_in("train"), dataset.rows_in("val")
     if len(held):
         return [_checked(dataset, train, held, "validation", gallery)]
@@ -68,12 +88,13 @@ def folds(dataset: Dataset, gallery: Gallery | None = None, seed: int = 0) -> li
     fold_of = (places * FOLDS).astype(int)
     return [
         _checked(dataset, train[fold_of != fold], train[fold_of == fold], "validation", gallery)
-        for fold in np.unique(fold_of) if len(train)
-    ] or [_checked(dataset, train, held, "validation", gallery)]  # fmt: skip
+        for fold in np.unique(fold_of)
+    ]
 
 
 def resplit(dataset: Dataset, seed: int) -> Dataset:
     """The same items, dealt anew into stratified training and test splits of the same sizes."""
+    _require_trainable(dataset)
     rows = dataset.rows_in("train", "val", "test")
     test_share = len(dataset.rows_in("test")) / len(rows)
     places = stratified_places(dataset.labels[rows], dataset.groups[rows], seed)
@@ -82,14 +103,16 @@ def resplit(dataset: Dataset, seed: int) -> Dataset:
     return replace(dataset, split=split, fingerprint=f"{dataset.fingerprint}/{seed}")
 
 
+def _require_trainable(dataset: Dataset) -> None:
+    if reason := obstacle(dataset):
+        raise InputError(reason)
+
+
 def _checked(
     dataset: Dataset, fit: Array, queries: Array, split: Split, gallery: Gallery | None
 ) -> Partition:
-    if not len(fit) or not len(queries):
-        raise InputError(
-            f"{dataset.name} has {len(fit)} labelled pairs to train on and {len(queries)} for "
-            f"{split} queries; both are needed."
-        )
+    if not len(fit):
+        raise InputError(f"{dataset.name} has too few training pairs to hold some out.")
     database = dataset.rows_in("db")
     gallery = gallery or ("db" if len(database) else "test")
     if gallery == "test":

@@ -1,0 +1,238 @@
+"""The checks and bookkeeping that turn any reader's draft into a dataset."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from grmd_gui.common.arrays import Array, Matrix, blocks
+from grmd_gui.common.errors import InputError, UnclearInput
+from grmd_gui.common.limits import require_memory
+from grmd_gui.data import pictures
+from grmd_gui.data.dataset import GIVEN, Dataset, ImportOptions, Skipped
+from grmd_gui.data.labels import Labels, require_finite
+from grmd_gui.data.names import SPLIT_WORDS, SPLITS
+from grmd_gui.data.splits import obstacle, stratified_places
+
+TRAINING_SHARE = 0.7
+_MOST_CAPTIONS = 20  # more equal feature rows than this are blanks, not one picture's captions
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """What a reader found; every sequence has one entry for each item."""
+
+    ids: Sequence[str]
+    labels: Labels
+    split: Sequence[str] | None = None  # as written in the file
+    pictures: Sequence[Path] | None = None
+    texts: Sequence[str] | None = None
+    image_features: Matrix | None = None
+    text_features: Matrix | None = None
+    groups: Sequence[str] | None = None
+    skipped: tuple[Skipped, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+def as_features(values: Matrix, what: str) -> Matrix:
+    """(n, p) finite float32, so that every way of storing the same numbers gives one result."""
+    if values.ndim != 2 or values.dtype.kind not in "biuf" or not values.shape[1]:
+        raise InputError(f"{what} should be a matrix of numbers, one row for each item.")
+    with np.errstate(over="ignore"):
+        if isinstance(values, np.ndarray):
+            require_memory(4 * values.size, what)
+            values = np.ascontiguousarray(values, dtype=np.float32)
+        else:
+            from scipy.sparse import csr_array
+
+            require_memory(8 * sum(values.shape), what)
+            values = csr_array(values, dtype=np.float32)
+            values.sum_duplicates()
+    require_finite(values, what)
+    return values
+
+
+def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Dataset:
+    draft = replace(draft, ids=_unique(draft.ids))
+    if draft.pictures is not None:
+        draft, image_keys = _readable(draft, source)
+    else:
+        image_keys = _row_hashes(draft.image_features)
+    if draft.texts is not None:
+        text_keys = _text_hashes(draft.texts)
+    else:
+        text_keys = _row_hashes(draft.text_features)
+    keys = np.column_stack([image_keys, text_keys])
+
+    usable = draft.labels.matrix.any(axis=1)
+    if draft.text_features is None:
+        usable &= np.array([bool(text) for text in draft.texts or ()], dtype=bool)
+    present = draft.labels.matrix.any(axis=0)
+    labels = draft.labels.matrix[:, present]
+    classes = tuple(compress(draft.labels.classes, present))
+    groups = _groups(draft, keys)
+    split = np.full(len(keys), "", dtype="U5")
+    if draft.split is not None:
+        split[usable] = _split_names(list(compress(draft.split, usable)), source, options)
+    elif usable.any():
+        places = stratified_places(labels[usable], groups[usable], options.seed)
+        split[usable] = np.where(places < TRAINING_SHARE, "train", "test")
+
+    content = xxhash.xxh3_128(repr(classes).encode())
+    for part in (keys, labels, split):
+        content.update(part.tobytes())
+    for raw, features in (
+        (draft.pictures, draft.image_features),
+        (draft.texts, draft.text_features),
+    ):
+        if raw is not None and features is not None:
+            content.update(_row_hashes(features).tobytes())
+    dataset = Dataset(
+        name=name,
+        source=source,
+        options=options,
+        ids=tuple(draft.ids),
+        classes=classes,
+        labels=labels,
+        split=split,
+        keys=keys,
+        groups=groups,
+        image_encoder=options.image_encoder
+        or ("dinov2" if draft.image_features is None else GIVEN),
+        text_encoder=options.text_encoder or ("minilm" if draft.text_features is None else GIVEN),
+        fingerprint=content.hexdigest(),
+        pictures=None if draft.pictures is None else tuple(draft.pictures),
+        texts=None if draft.texts is None else tuple(draft.texts),
+        image_features=draft.image_features,
+        text_features=draft.text_features,
+        skipped=draft.skipped,
+    )
+    # Pictures that cannot be trained on can still be searched with a saved model.
+    if (reason := obstacle(dataset)) and dataset.pictures is None:
+        raise InputError(reason)
+    return replace(dataset, notices=(*draft.notices, *([reason] if reason else _notices(dataset))))
+
+
+def _unique(ids: Sequence[str]) -> list[str]:
+    """Repeats, such as a picture's further captions, gain #2, #3 and so on."""
+    taken, repeats, unique = set(ids), Counter[str](), []
+    for name in ids:
+        repeats[name] += 1
+        while repeats[name] > 1 and f"{name}#{repeats[name]}" in taken:
+            repeats[name] += 1
+        unique.append(name if repeats[name] == 1 else f"{name}#{repeats[name]}")
+    return unique
+
+
+def _readable(draft: Draft, source: str) -> tuple[Draft, Array]:
+    """The draft less the pairs whose picture cannot be read, and the other pictures' hashes."""
+    paths = draft.pictures or ()
+    found = pictures.identify(paths)
+    outcomes = [found[path] for path in paths]
+    keep = np.array([isinstance(outcome, int) for outcome in outcomes], dtype=bool)
+    skipped = [
+        Skipped(name, outcome)
+        for name, outcome in zip(draft.ids, outcomes, strict=True)
+        if isinstance(outcome, str)
+    ]
+    if not keep.any():
+        first = f" The first is {paths[0]}: {skipped[0].reason}." if skipped else ""
+        raise InputError(f"None of the {len(paths)} pictures of {source} can be read.{first}")
+    hashes = np.array(list(compress(outcomes, keep)), dtype=np.uint64)
+    if keep.all():
+        return draft, hashes
+
+    def kept(values: Matrix) -> Matrix:
+        if values is None:
+            return None
+        return values[keep] if hasattr(values, "shape") else list(compress(values, keep))
+
+    columns = ("ids", "split", "pictures", "texts", "image_features", "text_features", "groups")
+    return replace(
+        draft,
+        labels=Labels(draft.labels.classes, draft.labels.matrix[keep]),
+        skipped=(*draft.skipped, *skipped),
+        **{column: kept(getattr(draft, column)) for column in columns},
+    ), hashes
+
+
+def _text_hashes(texts: Sequence[str]) -> Array:
+    return np.array([xxhash.xxh3_64_intdigest(text.encode()) for text in texts], dtype=np.uint64)
+
+
+def _row_hashes(features: Matrix) -> Array:
+    """A random linear hash of each row's bits, to which zeros add nothing: sparse equals dense."""
+    weights = np.random.PCG64(0).random_raw(features.shape[1]) | np.uint64(1)
+    hashes = np.empty(features.shape[0], dtype=np.uint64)
+    is_dense = isinstance(features, np.ndarray)
+    for rows in blocks(len(hashes), features.shape[1] if is_dense else 256, 1 << 18):
+        block = features[rows]
+        bits = ((block if is_dense else block.data) + np.float32(0)).view(np.uint32)  # −0 is 0
+        words = bits.astype(np.uint64)
+        if not is_dense:
+            words = type(block)((words, block.indices, block.indptr), block.shape)
+        hashes[rows] = words @ weights
+    return hashes
+
+
+def _groups(draft: Draft, keys: Array) -> Array:
+    """Items with the same picture, or joined through the table's groups, get one value."""
+    _, picture_of, copies = np.unique(keys[:, 0], return_inverse=True, return_counts=True)
+    groups = keys[:, 0].copy()
+    if draft.pictures is None:
+        blank = copies[picture_of] > _MOST_CAPTIONS
+        groups[blank] += keys[blank, 1]
+    if draft.groups is None:
+        return groups
+    names = np.where([bool(name) for name in draft.groups], _text_hashes(draft.groups), groups)
+    links = [np.unique(values, return_inverse=True)[1] for values in (names, groups)]
+    while True:  # spread the lowest value along both kinds of link
+        before = groups
+        for link in links:
+            lowest = np.full(len(groups), np.iinfo(np.uint64).max, dtype=np.uint64)
+            np.minimum.at(lowest, link, groups)
+            groups = lowest[link]
+        if np.array_equal(before, groups):
+            return groups
+
+
+def _split_names(written: list[str], source: str, options: ImportOptions) -> list[str]:
+    known = {"": "", **SPLIT_WORDS}
+    for role, split in options.mapping.items():
+        if role.startswith("split:"):
+            known[role.removeprefix("split:").lower()] = split if split in SPLITS else ""
+    if unknown := sorted({value for value in written if value.lower() not in known})[:8]:
+        raise UnclearInput(
+            f"{source}: the split holds {', '.join(map(repr, unknown))}, not train, val or test. "
+            f"Say what each means, as in --map split:{unknown[0]}=train, or have a split made "
+            "with --map split=none.",
+            {f"split:{value}": dict.fromkeys(SPLITS, "") for value in unknown},
+            {},
+        )
+    return [known[value.lower()] for value in written]
+
+
+def _notices(dataset: Dataset) -> list[str]:
+    fitted, test = np.isin(dataset.split, ("train", "val")), dataset.split == "test"
+    trained, sizes = dataset.labels[fitted].any(axis=0), dataset.labels.sum(axis=0)
+    absent = list(compress(dataset.classes, ~trained & dataset.labels[test].any(axis=0)))
+    single = list(compress(dataset.classes, sizes == 1))
+    overlap = np.isin(dataset.keys[test, 0], dataset.keys[fitted, 0]).sum()
+    findings = {
+        "Pairs skipped because they cannot be read": len(dataset.skipped),
+        "Items with no caption, label or split, searched but neither trained on nor scored": int(
+            (dataset.split == "").sum()
+        ),
+        "Test classes absent from training": _some(absent),
+        "Classes of only one item": _some(single),
+        "Test items whose picture is also in training (the splits overlap)": int(overlap),
+    }
+    return [f"{finding}: {value}." for finding, value in findings.items() if value]
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

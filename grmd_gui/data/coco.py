@@ -1,0 +1,86 @@
+"""Reader of COCO caption files, labelled by their instances files."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from grmd_gui.common.errors import InputError, reading
+from grmd_gui.common.limits import require_text_size
+from grmd_gui.data import labels
+from grmd_gui.data.assembly import Draft
+from grmd_gui.data.embeddings import find_embeddings
+from grmd_gui.data.names import NONE
+from grmd_gui.data.pictures import is_visible
+from grmd_gui.data.text import tidy
+
+
+def caption_files(folder: Path) -> list[Path]:
+    found = [*folder.glob("*captions*.json"), *folder.glob("annotations/*captions*.json")]
+    return sorted(file for file in found if is_visible(file.name))
+
+
+def read_coco(files: list[Path], mapping: dict[str, str]) -> Draft:
+    """Given both a training and a validation file, the latter is the test split."""
+    items = [(*item, file) for file in files for item in _items(file, mapping)]
+    if not items:
+        raise InputError(f"{files[0]} lists no pictures.")
+    ids, paths, texts, names, origins = zip(*items, strict=True)
+    split = ["train" if "train" in file.name.lower() else "test" for file in origins]
+    draft = Draft(
+        ids=ids,
+        labels=labels.from_names(names),
+        split=split if len(set(split)) == 2 and mapping.get("split") != NONE else None,
+        pictures=paths,
+        texts=texts,
+    )
+    folder = files[0].parent
+    outside = folder.name == "annotations" and not any(folder.glob("*.npy"))
+    return find_embeddings(folder.parent if outside else folder, mapping).joined(draft)
+
+
+def _items(file: Path, mapping: dict[str, str]) -> list[tuple[str, Path, str, str]]:
+    """Id, picture, caption and labels: one for each caption, then each picture without one."""
+    instances = file.with_name(file.name.replace("captions", "instances"))
+    instances = file.parent / mapping.get("label", instances.name)
+    classes: dict[Any, set[str]] = defaultdict(set)
+    if mapping.get("label") != NONE:
+        if instances == file or not instances.is_file():
+            raise InputError(
+                f"{file} has no labels: its instances file is not beside it. Name that file with "
+                "--map label=FILE, or go without labels with --map label=none."
+            )
+        with reading(instances, "COCO instances"):
+            document = _load(instances)
+            names = {entry["id"]: tidy(entry["name"]) for entry in document["categories"]}
+            for entry in document["annotations"]:
+                classes[entry["image_id"]].add(names[entry["category_id"]])
+    with reading(file, "COCO captions"):
+        document = _load(file)
+        files = {entry["id"]: entry["file_name"].replace("\\", "/") for entry in document["images"]}
+        captions = [(entry["image_id"], entry["caption"]) for entry in document["annotations"]]
+        captioned = {picture for picture, _ in captions}
+        captions += [(picture, "") for picture in files if picture not in captioned]
+        folder = _picture_folder(file, list(files.values())[:20])
+        return [
+            (tidy(files[key]), folder / files[key], tidy(text), "|".join(sorted(classes[key])))
+            for key, text in captions
+        ]
+
+
+def _load(file: Path) -> Any:
+    require_text_size(file.stat().st_size, file)
+    # Outlines are most of an instances file, and of no use here.
+    return json.loads(file.read_bytes(), object_hook=lambda entry: entry | {"segmentation": None})
+
+
+def _picture_folder(file: Path, some_names: list[str]) -> Path:
+    part = file.stem.partition("_")[2]  # captions_val2017 → val2017
+    places = [
+        base / inner
+        for base in (file.parent, file.parent.parent)
+        for inner in (part, f"images/{part}", "images", "")
+    ]
+    places += [path for base in (file.parent, file.parent.parent) for path in base.glob("*/")]
+    found = (place for place in places if any((place / name).is_file() for name in some_names))
+    return next(found, file.parent)

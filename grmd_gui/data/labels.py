@@ -1,0 +1,87 @@
+"""Class labels, in whatever form they come, as one boolean matrix."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Matrix, dense
+from grmd_gui.common.errors import InputError
+from grmd_gui.common.limits import MAX_CLASSES, require_memory
+from grmd_gui.data.text import tidy
+
+_MISSING = {"", "n/a", "#n/a", "nan", "null"}  # what spreadsheets and exports write for "empty"
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    classes: tuple[str, ...]
+    matrix: Array  # (n, c) bool
+
+
+def from_names(cells: Sequence[str]) -> Labels:
+    """Each cell holds names joined by "|". Case and outer spaces do not make a new class."""
+    parsed = {
+        cell: [name for name in map(tidy, cell.split("|")) if name.casefold() not in _MISSING]
+        for cell in set(cells)
+    }
+    spellings = Counter(name for cell in cells for name in parsed[cell])
+    usual: dict[str, str] = {}
+    for name in sorted(spellings, key=lambda name: (-spellings[name], name.swapcase())):
+        usual.setdefault(name.casefold(), name)
+    classes = sorted(usual.values(), key=_class_order)
+    column = {name.casefold(): index for index, name in enumerate(classes)}
+    matrix = _empty(len(cells), len(classes))
+    for row, cell in enumerate(cells):
+        for name in parsed[cell]:
+            matrix[row, column[name.casefold()]] = True
+    return Labels(tuple(classes), matrix)
+
+
+def from_values(values: Matrix, what: str, names: Sequence[str] = ()) -> Labels:
+    """Strings, class numbers, or one column a class; `names` name the numbers or columns."""
+    values = dense(values)
+    if values.ndim == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    if values.ndim == 1 and values.dtype.kind in "US":
+        return from_names([tidy(value) for value in values.tolist()])
+    if values.ndim not in (1, 2) or values.dtype.kind not in "biuf":
+        raise InputError(f"{what} should hold one label, or one row of 0s and 1s, for each item.")
+    require_finite(values, what)
+    if values.ndim == 2:
+        if not np.isin(values, (-1, 0, 1)).all():
+            raise InputError(f"{what} has {values.shape[1]} columns but not only 0s and 1s.")
+        matrix = _empty(*values.shape) | (values > 0)
+        numbers = list(range(1, values.shape[1] + 1))
+    else:
+        if (values.astype(float) % 1).any():
+            raise InputError(f"{what} holds fractions, so it cannot be class numbers.")
+        distinct, columns = np.unique(values, return_inverse=True)
+        matrix = _empty(len(values), len(distinct))
+        matrix[np.arange(len(values)), columns] = True
+        numbers = [int(number) for number in distinct]
+    first = min([1, *numbers])
+    named = first >= 0 and max(numbers, default=0) - first < len(names) == len(set(names))
+    classes = [names[number - first] if named else str(number) for number in numbers]
+    order = sorted(range(len(classes)), key=lambda column: _class_order(classes[column]))
+    return Labels(tuple(classes[column] for column in order), matrix[:, order])
+
+
+def require_finite(values: Matrix, what: str) -> None:
+    """Refuse NaN and infinity, naming the first row that has one."""
+    with np.errstate(invalid="ignore"):
+        sums = values.sum(axis=1, dtype=np.float64) if values.ndim == 2 else values
+    if len(bad := np.flatnonzero(~np.isfinite(sums))):
+        raise InputError(f"{what} holds NaN or infinity, first in row {bad[0] + 1} (from 1).")
+
+
+def _empty(items: int, classes: int) -> Array:
+    if classes > MAX_CLASSES:
+        raise InputError(f"The labels name {classes:,} classes. The limit is {MAX_CLASSES:,}.")
+    require_memory(8 * items * classes, f"Labelling {items:,} items with {classes:,} classes")
+    return np.zeros((items, classes), dtype=bool)
+
+
+def _class_order(name: str) -> tuple[int, str]:
+    return (int(name) if name.isdecimal() and len(name) < 18 else 10**18, name.casefold())

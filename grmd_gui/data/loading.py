@@ -1,0 +1,98 @@
+"""Chooses the reader for a path."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from grmd_gui.common.errors import InputError, reading
+from grmd_gui.common.files import bundled
+from grmd_gui.data import cells, coco, pictures, variables
+from grmd_gui.data.assembly import Draft, assemble
+from grmd_gui.data.dataset import Dataset, ImportOptions
+from grmd_gui.data.feature_files import read_feature_files
+from grmd_gui.data.folders import read_folders
+from grmd_gui.data.tables import read_table
+
+SAMPLE = "sample"
+
+
+def load_dataset(
+    path: str | os.PathLike[str],
+    *,
+    mapping: Mapping[str, str] | None = None,
+    image_encoder: str | None = None,
+    text_encoder: str | None = None,
+    seed: int = 0,
+) -> Dataset:
+    """Read a feature file, table, COCO file or folder; or the word "sample".
+
+    `mapping` sends roles to variables or columns that are not recognised, as in
+    `{"image": "photo", "label": "aisle"}`. `seed` deals the split where the files give none.
+    Raises `InputError`, naming the file and the cause.
+    """
+    is_sample = path == SAMPLE
+    location = bundled("sample_data") if is_sample else Path(path).expanduser().absolute()
+    if is_sample:
+        image_encoder, text_encoder = image_encoder or "classic", text_encoder or "tfidf"
+    options = ImportOptions(dict(mapping or {}), image_encoder, text_encoder, seed)
+    with reading(location, "a dataset"):
+        if not str(path) or not location.exists():
+            raise InputError(f"{path} does not exist.")
+        location = Path(os.path.normpath(location))
+        draft = (_read_folder if location.is_dir() else _read_file)(location, options.mapping)
+    if is_sample:
+        return assemble(draft, "Emoji sample", SAMPLE, options)
+    generic = location.stem.lower() in ("pairs", "metadata")
+    name = location.parent.name if generic else location.name
+    return assemble(draft, name, str(location), options)
+
+
+def _read_file(path: Path, mapping: dict[str, str]) -> Draft:
+    suffix = path.suffix.lower()
+    if suffix in variables.PICKLE_SUFFIXES:
+        raise InputError(f"{path} is a pickle. {variables.PICKLE_REASON}")
+    if suffix == ".npy":  # one variable of several
+        return _read_folder(path.parent, mapping)
+    if suffix in variables.SUFFIXES:
+        return read_feature_files([path], path, mapping)
+    if suffix in cells.SUFFIXES:
+        return read_table(path, mapping)
+    if suffix == ".json":
+        captions = path.with_name(path.name.replace("instances", "captions"))
+        return coco.read_coco([captions if captions.exists() else path], mapping)
+    raise InputError(
+        f"{path} is not a kind of dataset that can be opened. Use a folder, a table (.csv, .tsv, "
+        ".jsonl, .xlsx), features (.mat, .npz, .h5) or COCO captions (.json)."
+    )
+
+
+def _read_folder(folder: Path, mapping: dict[str, str]) -> Draft:
+    top = [path for path in sorted(folder.iterdir()) if pictures.is_visible(path.name)]
+    tables = [path for path in top if path.suffix.lower() in cells.SUFFIXES - {".txt"}]
+    for stem in ("pairs", "metadata"):
+        if named := [path for path in tables if path.stem.lower() == stem]:
+            return read_table(_only(named, folder), mapping)
+    if captions := coco.caption_files(folder):
+        return coco.read_coco(captions, mapping)
+    files = pictures.visible_files(folder)
+    suffixes = {file.suffix.lower() for file in files}
+    features = [path for path in top if path.suffix.lower() in variables.SUFFIXES]
+    has_pictures = any(
+        file.suffix.lower() in pictures.SUFFIXES and (file.parent != folder or not features)
+        for file in files
+    )
+    if tables and (".txt" not in suffixes if has_pictures else not features):
+        return read_table(_only(tables, folder), mapping)
+    if has_pictures and all(path.suffix.lower() == ".npy" for path in features):
+        return read_folders(folder, files, mapping)
+    if features:
+        return read_feature_files(features, folder, mapping)
+    pickles = f" {variables.PICKLE_REASON}" if suffixes & variables.PICKLE_SUFFIXES else ""
+    raise InputError(f"{folder} holds no table, pictures or feature files.{pickles}")
+
+
+def _only(tables: list[Path], folder: Path) -> Path:
+    if len(tables) > 1:
+        names = ", ".join(table.name for table in tables)
+        raise InputError(f"{folder} holds several tables ({names}). Open the one you mean.")
+    return tables[0]

@@ -1,0 +1,62 @@
+"""What the usual names of variables, columns, files and folders mean."""
+
+import re
+from dataclasses import dataclass
+
+SPLIT_WORDS = {
+    **dict.fromkeys(["tr", "trn", "train", "training", "trainset", "restval"], "train"),
+    **dict.fromkeys(["val", "valid", "validation", "validate", "valset", "dev"], "val"),
+    **dict.fromkeys(["te", "tst", "test", "testing", "testset", "query"], "test"),
+    **dict.fromkeys(["db", "database", "retrieval", "gallery"], "db"),
+}
+SPLITS = ("train", "val", "test", "db")
+NONE = "none"  # mapped to a role, says that the file has nothing for it
+
+# In order of precedence: `tr_img_lab` holds labels, and `label_names` names.
+_ROLE_WORDS = {
+    "names": "names name categories classes classnames",
+    "id": "id ids filenames paths files",
+    "index": "ind inds idx index indices indexes mask",
+    "label": "l lab labs lbl label labels cat category class gnd gt target targets",
+    "image": "i x x1 im img imgs image images visual",
+    "text": "t x2 txt txts text texts tag tags caption captions",
+    "y": "y",  # texts in `XAll YAll LAll`, labels in `X1 X2 Y`
+    "split": "split splits subset partition",
+}
+_KNOWN = {*SPLIT_WORDS, *" ".join(_ROLE_WORDS.values()).split(), "all", "features", "feat", "fea"}
+_LONG_WORD = "|".join(sorted((word for word in _KNOWN if len(word) > 1), key=len, reverse=True))
+
+
+@dataclass(frozen=True)
+class Meaning:
+    role: str | None
+    split: str | None
+
+
+def meaning(name: str) -> Meaning:
+    """Read a name such as `I_tr_CNN`, `teImgCat` or `data.split.ind_train`.
+
+    The last part speaks first; enclosing structs and files fill in what it leaves open.
+    """
+    role = split = None
+    for depth, part in enumerate(reversed(name.split("."))):
+        words = _words(part)
+        roles = [role for role, known in _ROLE_WORDS.items() if words & set(known.split())]
+        splits = {SPLIT_WORDS[word] for word in words & SPLIT_WORDS.keys()}
+        if roles and (depth == 0 or len(roles) == 1):
+            role = role or roles[0]
+        if len(splits) == 1:
+            split = split or splits.pop()
+    if role == "names" and (split or _words(name) & set(_ROLE_WORDS["image"].split())):
+        role = "id"
+    if split and role in (None, "split"):
+        role = "index"
+    return Meaning(role, split)
+
+
+def _words(name: str) -> set[str]:
+    words: set[str] = set()
+    for token in re.findall(r"[a-z0-9]+", name.lower()[:80]):
+        glued = re.fullmatch(f"([iltxy]??)((?:{_LONG_WORD})+)", token)
+        words |= {glued[1], *re.findall(_LONG_WORD, glued[2])} if glued else {token}
+    return words | {word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}\d*", name)}
