@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Progress:
-    """How far a task has come. `total` is 0 when its length is unknown."""
+    """How far a task has come. `total` is 0 if unknown; `task` is empty if there is no news."""
 
     task: str
     done: int = 0
@@ -48,6 +48,11 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
 def announce(task: str) -> None:
     """Report a step of unknown length. Raises `Cancelled` if the user asked to stop."""
     _watcher.get()(Progress(task, depth=_depth.get()))
+
+
+def check() -> None:
+    """Report nothing, but raise `Cancelled` if the user asked to stop."""
+    announce("")
 
 
 def track(items: Iterable[T], task: str, total: int | None = None) -> Iterator[T]:

@@ -189,6 +189,11 @@ def _groups(draft: Draft, keys: Array) -> Array:
     if draft.groups is None:
         return groups
     names = np.where([bool(name) for name in draft.groups], _text_hashes(draft.groups), groups)
+    return linked(groups, names)
+
+
+def linked(groups: Array, names: Array) -> Array:
+    """(n,) uint64, equal for items joined by any chain of equal `groups` or equal `names`."""
     links = [np.unique(values, return_inverse=True)[1] for values in (names, groups)]
     while True:  # spread the lowest value along both kinds of link
         before = groups

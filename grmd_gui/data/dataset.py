@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Matrix
+from grmd_gui.common.arrays import Array, Matrix, Modality
 
 GIVEN = "given"  # the encoder of features that came in the file
 
@@ -59,6 +60,15 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def contents(self, modality: Modality) -> tuple[Any, ...] | None:
+        return self.pictures if modality == "image" else self.texts
+
+    def features(self, modality: Modality) -> Matrix | None:
+        return self.image_features if modality == "image" else self.text_features
+
+    def encoder(self, modality: Modality) -> str:
+        return self.image_encoder if modality == "image" else self.text_encoder
 
     def label_of(self, row: int) -> str:
         """The item's class names joined by "|"; empty if it has none."""

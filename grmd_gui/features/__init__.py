@@ -1,0 +1,1 @@
+"""Image and text encoders, and their cache: a dataset in, features out."""

@@ -1,0 +1,106 @@
+"""Text encoders that learn their vocabulary from the training captions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from grmd_gui.common.archive import storable
+from grmd_gui.common.arrays import Array, Matrix, unit_rows
+from grmd_gui.common.errors import InputError
+from grmd_gui.common.progress import announce
+from grmd_gui.features.encoder import Encoder
+
+MAX_WORDS = 4000
+TOPICS = 100
+
+
+def _counter(**options: Any) -> Any:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    # Chinese and Japanese are written without spaces, so each character counts as a word.
+    unspaced = "\u3040-\u30ff\u3400-\u9fff"
+    pattern = rf"[{unspaced}]|[^\W_{unspaced}]{{2,}}"
+    return CountVectorizer(strip_accents="unicode", token_pattern=pattern, **options)
+
+
+def _learn_words(texts: Sequence[str], **options: Any) -> tuple[tuple[str, ...], Matrix]:
+    counter = _counter(max_features=MAX_WORDS, **options)
+    try:
+        counts = counter.fit_transform(texts)
+    except ValueError as error:
+        raise InputError("The training captions hold no words to learn from.") from error
+    return tuple(counter.get_feature_names_out()), counts
+
+
+@dataclass(frozen=True, eq=False)
+class _Words(Encoder):
+    words: tuple[str, ...]
+
+    batch_size = 2048
+    worth_caching = False
+
+    @cached_property
+    def _vectorizer(self) -> Any:
+        return _counter(vocabulary=self.words, dtype=np.float32)
+
+    def knows(self, text: str) -> bool:
+        return bool(self._vectorizer.transform([text]).nnz)
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Tfidf(_Words):
+    """Sublinear TF-IDF, sparse."""
+
+    idf: Array
+
+    @property
+    def name(self) -> str:
+        return "tfidf"
+
+    @classmethod
+    def fit(cls, texts: Sequence[str]) -> "Tfidf":
+        from sklearn.feature_extraction.text import TfidfTransformer
+
+        words, counts = _learn_words(texts)
+        return cls(words, TfidfTransformer().fit(counts).idf_.astype(np.float32))
+
+    def encode(self, items: Sequence[str]) -> Matrix:
+        from scipy.sparse import csr_array
+
+        counts = csr_array(self._vectorizer.transform(items))
+        counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
+        return unit_rows(counts)
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Lda(_Words):
+    """Topic proportions by latent Dirichlet allocation, as in the GRMD paper."""
+
+    topics: Array  # (topics, words): exp E[log β]
+
+    @property
+    def name(self) -> str:
+        return "lda"
+
+    @classmethod
+    def fit(cls, texts: Sequence[str]) -> "Lda":
+        from sklearn.decomposition import LatentDirichletAllocation
+
+        words, counts = _learn_words(texts, stop_words="english")
+        announce("Learning topics")
+        model = LatentDirichletAllocation(TOPICS, random_state=0).fit(counts)
+        return cls(words, model.exp_dirichlet_component_)
+
+    def encode(self, items: Sequence[str]) -> Array:
+        from sklearn.decomposition import LatentDirichletAllocation
+
+        model = LatentDirichletAllocation(len(self.topics))
+        model.components_ = model.exp_dirichlet_component_ = self.topics
+        model.doc_topic_prior_ = 1 / len(self.topics)
+        counts = self._vectorizer.transform(items).astype(self.topics.dtype)
+        return model.transform(counts).astype(np.float32)
