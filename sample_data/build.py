@@ -1,7 +1,7 @@
 """Rebuild the emoji sample from Debian's packages.
 
-    apt-get install fonts-noto-color-emoji unicode-cldr-core unicode-data
-    python sample_data/build.py
+apt-get install fonts-noto-color-emoji unicode-cldr-core unicode-data
+python sample_data/build.py
 """
 
 import csv
@@ -47,7 +47,9 @@ def annotations() -> dict[tuple[str, str | None], str]:
     return {
         (node.attrib["cp"], node.get("type")): node.text or ""
         for folder in ("annotations", "annotationsDerived")
-        for node in ElementTree.parse(SHARE / f"unicode/cldr/common/{folder}/en.xml").iter("annotation")
+        for node in ElementTree.parse(SHARE / f"unicode/cldr/common/{folder}/en.xml").iter(
+            "annotation"
+        )
     }
 
 

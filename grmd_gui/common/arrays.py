@@ -47,3 +47,9 @@ def unit_rows(matrix: Matrix) -> Matrix:
     if isinstance(matrix, np.ndarray):
         return matrix / lengths[:, None]
     return matrix.multiply(1 / lengths[:, None]).tocsr()
+
+
+def softmax(values: Array) -> Array:
+    """Along the last axis. SciPy's is not used because `scipy.special` is slow to import."""
+    weights = np.exp(values - values.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix, Modality
+from grmd_gui.common.errors import InputError
 
 GIVEN = "given"  # the encoder of features that came in the file
 
@@ -73,6 +74,22 @@ class Dataset:
     def label_of(self, row: int) -> str:
         """The item's class names joined by "|"; empty if it has none."""
         return "|".join(self.classes[column] for column in np.flatnonzero(self.labels[row]))
+
+    def pair_keys(self, rows: Array) -> Array:
+        """One hash for each of these pairs."""
+        return self.keys[rows, 0] * np.uint64(3) + self.keys[rows, 1]
+
+    def searchable(self, modality: Modality) -> Array:
+        """The rows that a free query ranks: each picture file once, or each text."""
+        if modality == "image" and self.pictures is not None:
+            first = {path: row for row, path in reversed(list(enumerate(self.pictures)))}
+            rows = np.array(list(first.values()))
+        elif modality == "text" and self.texts is not None and self.text_features is None:
+            if not len(rows := np.flatnonzero([bool(text) for text in self.texts])):
+                raise InputError(f"{self.name} has no texts to search.")
+        else:
+            rows = np.arange(len(self))
+        return rows[np.lexsort((self.keys[rows, 1], self.keys[rows, 0]))]
 
     def rows_in(self, *splits: str) -> Array:
         """The rows of these splits, ordered by content so that a file's row order never matters."""

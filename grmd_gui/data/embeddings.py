@@ -36,7 +36,9 @@ class Embeddings:
 
 def find_embeddings(folder: Path, mapping: dict[str, str]) -> Embeddings:
     """Those that `mapping` names, or else files such as `image_features.npy`."""
-    files = [f for f in sorted(folder.iterdir()) if f.suffix.lower() == ".npy" and is_visible(f.name)]
+    files = [
+        f for f in sorted(folder.iterdir()) if f.suffix.lower() == ".npy" and is_visible(f.name)
+    ]
     chosen: list[Path | None] = []
     for role in Embeddings.ROLES:
         named = [file for file in files if f"{meaning(file.stem).role}_features" == role]

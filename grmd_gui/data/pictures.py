@@ -124,7 +124,7 @@ def _stamp(path: Path) -> str:
         return ""
     if 0 <= time.time() - status.st_mtime < 2:
         return ""
-    return f"{ascii(str(path))} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{str(path)!a} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _pixel_hash(path: Path) -> int | str:

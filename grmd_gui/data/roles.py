@@ -64,7 +64,9 @@ def _by_name(variables: Variables, taken: set[str]) -> dict[str, list[str]]:
         for name, value in variables.items()
         if value is not None and np.prod(value.shape) > 0 and value.ndim and name not in taken
     }
-    has_texts = any(found.role == "text" and _is_matrix(variables[n]) for n, found in meanings.items())
+    has_texts = any(
+        found.role == "text" and _is_matrix(variables[n]) for n, found in meanings.items()
+    )
     has_labels = any(found.role == "label" for found in meanings.values())
     candidates: dict[str, list[str]] = defaultdict(list)
     for name, found in meanings.items():

@@ -39,7 +39,9 @@ def extract(dataset: Dataset, modality: Modality, fit: Array, patches: bool = Fa
     if name == GIVEN and given is not None:
         return Features(Given(given.shape[1]), given)
     if dataset.contents(modality) is None:
-        raise InputError(f"{dataset.name} has only {modality} features, which {name} cannot encode.")
+        raise InputError(
+            f"{dataset.name} has only {modality} features, which {name} cannot encode."
+        )
     if name in (*ENCODERS["text" if modality == "image" else "image"], GIVEN):
         raise InputError(
             f"{name} is not among this dataset's {modality} encoders: "
@@ -120,7 +122,9 @@ def _fitted(dataset: Dataset, name: str, fit: Array) -> Features:
     texts = dataset.texts or ()
     encoder = _FITTED[name].fit([texts[row] for row in fit])
     values = encode(dataset, "text", encoder)
-    plain = values if isinstance(values, np.ndarray) else (values.data, values.indices, values.indptr)
+    plain = (
+        values if isinstance(values, np.ndarray) else (values.data, values.indices, values.indptr)
+    )
     write_archive(file := io.BytesIO(), {"encoder": encoder, "values": plain})
     cache.store(f"{name}/1", {key: file.getvalue()})
     return Features(encoder, values)

@@ -47,7 +47,9 @@ def _load(modality: Modality, model: str, version: str) -> tuple[Any, Any]:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    preparer = transformers.AutoImageProcessor if modality == "image" else transformers.AutoTokenizer
+    preparer = (
+        transformers.AutoImageProcessor if modality == "image" else transformers.AutoTokenizer
+    )
     for local in (True, False):  # a model that is already here needs no network
         options = {"local_files_only": local, "trust_remote_code": False}
         try:
@@ -59,7 +61,9 @@ def _load(modality: Modality, model: str, version: str) -> tuple[Any, Any]:
         except Exception as error:
             if not local:
                 cause = str(error).strip().partition("\n")[0]
-                raise InputError(f"Cannot load {model} as the {modality} encoder: {cause}") from error
+                raise InputError(
+                    f"Cannot load {model} as the {modality} encoder: {cause}"
+                ) from error
     if modality == "text" and prepare.pad_token is None:
         prepare.pad_token = prepare.eos_token
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"

@@ -1,0 +1,1 @@
+"""Retrieval methods, one file each, on the machinery in `core`."""

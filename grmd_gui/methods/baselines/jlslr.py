@@ -1,0 +1,27 @@
+"""Joint latent subspace learning and regression."""
+
+from dataclasses import dataclass
+
+from grmd_gui.common.arrays import Array, Direction
+from grmd_gui.methods.core.classes import class_factor
+from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.solvers import latent_target
+from grmd_gui.methods.core.standard import Data, Projection, sparsity
+
+
+@dataclass(frozen=True)
+class Jlslr(Projection):
+    """Learns a latent space that is smooth on the label graph, and regresses both modalities
+    onto it."""
+
+    name, title, source, fidelity = "jlslr", "JLSLR", "Wu, Lin and Zha, 2017", "reconstructed"
+
+    mu: float = number(
+        0.5, 0.01, 100, "μ", "Higher suits the space to the features, lower to labels."
+    )
+    gamma: float = sparsity(100.0)
+
+    def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
+        X, Y, S = data.matrices
+        _, U, V = latent_target(class_factor(S), X, Y, S.shape[1] - 1, self.mu, self.gamma, True)
+        return U, V

@@ -1,0 +1,51 @@
+"""Semantic matching, alone and after CCA."""
+
+from dataclasses import dataclass
+
+from grmd_gui.common.arrays import Array, Direction, Modality
+from grmd_gui.methods.core.classes import logistic
+from grmd_gui.methods.core.method import Method
+from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.problem import Problem
+from grmd_gui.methods.core.solvers import canonical
+from grmd_gui.methods.core.space import Space
+from grmd_gui.methods.core.standard import DENSE_PAIRS, Data, dimensions, ranking, ridge
+from grmd_gui.methods.core.steps import Linear, Steps
+
+
+@dataclass(frozen=True)
+class Sm(Method):
+    """Represents each item by its class probabilities, from one logistic model a modality."""
+
+    name, title, source, fidelity = "sm", "SM", "Rasiwasia et al., 2010", "textbook"
+    max_pairs = DENSE_PAIRS
+
+    penalty: float = number(
+        1.0, 0.001, 1000, "Penalty", "Multiplies the classifiers' ℓ2 penalty: higher guards "
+        "against overfitting, lower fits closer.",
+    )  # fmt: skip
+    ranking: str = ranking("centred-cosine")
+
+    def classifier(self, data: Data, modality: Modality, X: Array) -> Steps:
+        return logistic(X, data.problem.targets, self.penalty)
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        data = Data.of(problem)
+        X, Y, _ = data.matrices
+        image, text = self.classifier(data, "image", X), self.classifier(data, "text", Y)
+        return data.space(image, text, self.ranking, class_axes=True)
+
+
+@dataclass(frozen=True)
+class Scm(Sm):
+    """Semantic matching on the CCA projections."""
+
+    name, title = "scm", "SCM"
+
+    ridge: float = ridge(0.01)
+    dimensions: int = dimensions()
+
+    def classifier(self, data: Data, modality: Modality, X: Array) -> Steps:
+        U, _, V = canonical(*data.matrices[:2], self.ridge, data.dimension(self.dimensions))
+        W = U if modality == "image" else V
+        return Linear(W), *super().classifier(data, modality, X @ W)

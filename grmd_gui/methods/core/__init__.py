@@ -1,0 +1,1 @@
+"""What methods share: their protocol, parameters, graphs, solvers and scores."""

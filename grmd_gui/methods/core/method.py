@@ -1,0 +1,95 @@
+"""The protocol that every method follows."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from functools import cache
+from typing import Any, ClassVar, Literal, Self
+
+from grmd_gui.common.arrays import Direction
+from grmd_gui.common.errors import InputError
+from grmd_gui.methods.core.parameters import Parameter, Value
+from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.space import Space
+
+
+@dataclasses.dataclass(frozen=True)
+class Method(ABC):
+    """A method at particular parameter values: a frozen dataclass whose fields declare them."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    source: ClassVar[str]
+    # checked: against the authors' code; textbook: the standard form; reconstructed: our own
+    # objective, from a description; original: this project's.
+    fidelity: ClassVar[Literal["checked", "textbook", "reconstructed", "original"]]
+    transductive: ClassVar[bool] = False  # sees the features of the items it will be scored on
+    directed: ClassVar[bool] = False  # learns a different space for each direction
+    uses_patches: ClassVar[bool] = False
+    max_pairs: ClassVar[int | None] = None
+    order: ClassVar[tuple[str, ...]] = ()  # parameters to list first
+
+    def __post_init__(self) -> None:
+        for parameter in self.parameters().values():
+            object.__setattr__(self, parameter.field, parameter.checked(self[parameter.name]))
+
+    @abstractmethod
+    def fit(self, problem: Problem, direction: Direction) -> Space: ...
+
+    def space(self, problem: Problem, direction: Direction) -> Space:
+        """`fit`, done once for both directions unless they differ."""
+        return _fitted(problem, self, direction if self.directed else "i2t")
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        return _parameters(cls)  # type: ignore[arg-type]
+
+    @classmethod
+    def label(cls, patches: bool = True) -> str:
+        """The name for tables and legends, which never passes a reconstruction off as more."""
+        style = "-style" if cls.fidelity == "reconstructed" else ""
+        lacking = " (no patches)" if cls.uses_patches and not patches else ""
+        return cls.title + style + lacking + (" †" if cls.transductive else "")
+
+    @classmethod
+    def summary(cls) -> str:
+        return " ".join((cls.__doc__ or "").split("\n\n")[0].split())
+
+    @classmethod
+    def require_size(cls, pairs: int) -> None:
+        if cls.max_pairs and pairs > cls.max_pairs:
+            raise InputError(
+                f"{cls.title} does not scale past {cls.max_pairs:,} pairs, and this data has "
+                f"{pairs:,}. GRMD and calibrated matching have no such limit."
+            )
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, self._parameter(name).field)
+
+    def values(self) -> dict[str, Value]:
+        return {name: self[name] for name in self.parameters()}
+
+    def changed(self, values: dict[str, Any]) -> Self:
+        return dataclasses.replace(self, **{self._parameter(n).field: v for n, v in values.items()})
+
+    def _parameter(self, name: str) -> Parameter:
+        if name not in self.parameters():
+            known = ", ".join(self.parameters())
+            raise InputError(f"{self.title} has no parameter {name!r}. It has: {known}.")
+        return self.parameters()[name]
+
+
+@cache
+def _parameters(method: type[Method]) -> dict[str, Parameter]:
+    fields = [field for field in dataclasses.fields(method) if "parameter" in field.metadata]
+    names = ["lambda" if field.name == "lam" else field.name for field in fields]
+    found = {
+        name: dataclasses.replace(field.metadata["parameter"], name=name)
+        for name, field in zip(names, fields, strict=True)
+    }
+    numbers_first = sorted(found, key=lambda name: bool(found[name].choices))
+    return {name: found[name] for name in (*method.order, *numbers_first)}
+
+
+@prepared
+def _fitted(problem: Problem, method: Method, direction: Direction) -> Space:
+    return method.fit(problem, direction)

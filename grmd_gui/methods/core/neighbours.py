@@ -1,0 +1,116 @@
+"""Euclidean nearest neighbours: exact, and past a size approximate."""
+
+from typing import Any
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Matrix, blocks, dense, squared_lengths
+from grmd_gui.common.progress import check, track
+from grmd_gui.methods.core.components import principal_axes
+
+EXACT_UP_TO = 20_000
+_SKETCH = 96  # dimensions that the approximate search runs in
+
+
+def squared_distances(rows: Matrix, points: Matrix) -> Array:
+    """(len(rows), len(points))."""
+    distances = rows @ points.T if isinstance(points, np.ndarray) else (points @ dense(rows).T).T
+    distances *= -2
+    distances += squared_lengths(points)
+    distances += squared_lengths(rows)[:, None]
+    return np.maximum(distances, 0, out=distances)
+
+
+def nearest(points: Matrix, rows: Matrix, count: int) -> tuple[Array, Array]:
+    """The positions of each row's `count` nearest points, in no order, and the distances."""
+    count = min(count, points.shape[0])
+    found, distances = [], []
+    for part in blocks(rows.shape[0], points.shape[0]):
+        check()
+        squared = squared_distances(rows[part], points)
+        found.append(np.argpartition(squared, count - 1)[:, :count].copy())
+        distances.append(np.sqrt(np.take_along_axis(squared, found[-1], axis=1)))
+    return np.concatenate(found), np.concatenate(distances)
+
+
+def spread(columns: Array, values: Array, width: int) -> Any:
+    """The sparse matrix that has `values` at `columns`, row by row."""
+    from scipy.sparse import csr_array
+
+    starts = np.arange(len(columns) + 1) * columns.shape[1]
+    return csr_array((values.ravel(), columns.ravel(), starts), shape=(len(columns), width))
+
+
+def neighbours(items: Matrix, count: int) -> tuple[Array, Array]:
+    """Each item's `count` nearest others, nearest first, and the distances to them."""
+    size = items.shape[0]
+    count = min(count, size - 1)
+    found, squared = (_exact if size <= EXACT_UP_TO else approximate)(items, count)
+    return found, np.sqrt(squared.clip(min=0), dtype=float)
+
+
+def _exact(items: Matrix, count: int) -> tuple[Array, Array]:
+    """Searches in float32, and again in float64 for the rows where rounding could matter."""
+    size, width = items.shape
+    # Working in an order set by content keeps the file's order from settling ties.
+    mixture = np.random.default_rng(0).normal(size=width)
+    order = np.argsort(np.concatenate([items[part] @ mixture for part in blocks(size, width)]))
+    items = items[order]
+    rough = items - items.mean(axis=0) if isinstance(items, np.ndarray) else items
+    scale = float(abs(rough).max()) or 1.0
+    rough = (rough / scale).astype(np.float32, copy=False)
+
+    def search(points: Matrix, rows: Array, wanted: int) -> tuple[Array, Array]:
+        whole = len(rows) == size  # NumPy halves the work for a matrix times its own transpose
+        squared = squared_distances(points if whole else points[rows], points)
+        squared[np.arange(len(rows)), rows] = np.inf
+        found = np.argpartition(squared, wanted - 1)[:, :wanted]
+        values = np.take_along_axis(squared, found, axis=1)
+        by_distance = np.lexsort((found, values))
+        return np.take_along_axis(found, by_distance, 1), np.take_along_axis(values, by_distance, 1)
+
+    parts = track(blocks(size, size, 1 << 24), "Finding neighbours")
+    results = [search(rough, np.arange(size)[part], count + 1) for part in parts]
+    found, squared = (np.concatenate(arrays) for arrays in zip(*results, strict=True))
+    margin = 4e-6 * (squared_lengths(rough) + squared[:, count - 1])
+    unsure = np.flatnonzero(squared[:, count] - squared[:, count - 1] <= margin)
+    found, squared = found[:, :count], squared[:, :count].astype(float) * scale**2
+    precise = items.astype(np.float64, copy=False) if len(unsure) else items
+    for part in blocks(len(unsure), size):
+        found[unsure[part]], squared[unsure[part]] = search(precise, unsure[part], count)
+    back = np.argsort(order)
+    return order[found][back], squared[back]
+
+
+def approximate(items: Matrix, count: int) -> tuple[Array, Array]:
+    """Faiss's inverted file over the leading principal components proposes twice as many
+    neighbours as are wanted, and their true distances choose among them."""
+    import faiss
+
+    size, width = items.shape
+    sample = dense(items[np.sort(np.random.default_rng(0).permutation(size)[:5000])])
+    axes = principal_axes(sample - sample.mean(axis=0), _SKETCH).astype(np.float32)
+    sketch = np.ascontiguousarray(items @ axes, dtype=np.float32)
+
+    index = faiss.index_factory(
+        sketch.shape[1], f"IVF{max(1, min(size // 40, int(2 * size**0.5)))},Flat"
+    )
+    index.cp.niter, index.cp.max_points_per_centroid, index.nprobe = 8, 64, 8
+    index.train(sketch)
+    index.add(sketch)
+    lengths = squared_lengths(items)
+    found, squared = np.empty((size, count), np.int32), np.empty((size, count), np.float32)
+    proposed = min(size, 2 * count + 1)
+    for part in track(blocks(size, proposed * width, 1 << 23), "Finding neighbours"):
+        rows = np.arange(size)[part, None]
+        near = index.search(sketch[part], proposed)[1]
+        near = np.where(near < 0, (rows + 1 + np.arange(proposed)) % size, near)  # cells ran out
+        if isinstance(items, np.ndarray):
+            products = (items[near] @ items[part, :, None])[..., 0]
+        else:
+            products = items[near.ravel()].multiply(items[rows.repeat(proposed)]).sum(axis=1)
+        distances = lengths[rows] + lengths[near] - 2 * products.reshape(near.shape)
+        best = np.argsort(np.where(near == rows, np.inf, distances))[:, :count]
+        found[part] = np.take_along_axis(near, best, axis=1)
+        squared[part] = np.take_along_axis(distances, best, axis=1)
+    return found, squared

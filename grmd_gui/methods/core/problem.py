@@ -1,0 +1,75 @@
+"""Everything that a method may see, and a memory for the work that its refits share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Matrix, Modality
+from grmd_gui.common.memo import Memo
+from grmd_gui.methods.core.steps import Steps, apply, fused
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_MANY = 20_000
+
+
+class Items:
+    """Some rows of a feature matrix, which remember their recent passes through steps.
+
+    A slider changes only a space's last step, so the rest of the pass is not repeated.
+    """
+
+    def __init__(self, features: Matrix, rows: Array | None = None) -> None:
+        self._features, self._rows = features, rows
+        self.count: int = features.shape[0] if rows is None else len(rows)
+        self.width: int = features.shape[1]
+        self._passes = Memo(10)
+
+    def through(self, steps: Steps) -> Matrix:
+        if self.count > _MANY:  # too large to keep a copy between two linear steps
+            steps = fused(steps)
+        if len(steps) > 1:
+            before = self.through(steps[:-1])
+            return self._passes.get(steps, lambda: apply(steps[-1:], before))
+        return self._passes.get(steps, lambda: apply(steps, self._features, self._rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    images: Items
+    texts: Items
+    labels: Array  # (n, c) bool
+    # For transductive methods: further images and texts, with no labels and in unrelated orders.
+    pool: tuple[Items, Items] | None = None
+    groups: Array | None = None  # (n,) near-copies share a value, and are held out together
+    parts: int = 1  # features are this many equal runs of columns: the item, then its patches
+    seed: int = 0
+    live: bool = False  # many refits will follow, so a slower set-up pays
+    memos: dict[Any, Memo] = field(default_factory=dict)
+
+    def items(self, modality: Modality) -> Items:
+        return self.images if modality == "image" else self.texts
+
+    @cached_property
+    def targets(self) -> Array:
+        return self.labels.astype(np.float64)
+
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+
+def prepared(
+    function: Callable[Concatenate[Problem, P], T],
+) -> Callable[Concatenate[Problem, P], T]:
+    """Keep the last few results for as long as the problem lives."""
+
+    @wraps(function)
+    def remembering(problem: Problem, /, *arguments: P.args, **named: P.kwargs) -> T:
+        memo = problem.memos.get(function) or problem.memos.setdefault(function, Memo(6))
+        key = (*arguments, *named.items())
+        return memo.get(key, lambda: function(problem, *arguments, **named))
+
+    return remembering

@@ -1,0 +1,94 @@
+"""Linear-algebra problems that several methods reduce to. W stands for [U; V]."""
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array
+from grmd_gui.common.progress import check
+
+
+def joint(A: Array, B: Array, C: Array | None = None) -> Array:
+    """[A, C; Cᵀ, B]."""
+    C = np.zeros((len(A), len(B))) if C is None else C
+    return np.block([[A, C], [C.T, B]])
+
+
+def ridged(matrix: Array, amount: float | Array) -> Array:
+    """`matrix` with `amount` added to its diagonal."""
+    return matrix + np.eye(len(matrix)) * amount
+
+
+def whitener(B: Array) -> Array:
+    """R⁻¹, where RᵀR = B."""
+    return np.linalg.inv(np.linalg.cholesky(B)).T
+
+
+def signed(W: Array) -> Array:
+    """Each column with its largest entry positive, so that results do not depend on LAPACK."""
+    return W * np.where(W.max(axis=0) >= -W.min(axis=0), 1, -1)
+
+
+def leading(A: Array, B: Array, d: int) -> tuple[Array, Array]:
+    """The d largest eigenvalues of Aw = λBw, and their vectors, with WᵀBW = I."""
+    white = whitener(B)
+    values, vectors = np.linalg.eigh(white.T @ A @ white)
+    return values[::-1][:d], signed(white @ vectors[:, ::-1][:, :d])
+
+
+def singular(C: Array, d: int) -> tuple[Array, Array, Array]:
+    """The d leading left vectors, values and right vectors of C."""
+    left, values, right = np.linalg.svd(C, full_matrices=False)
+    W = signed(np.vstack([left[:, :d], right[:d].T]))
+    return W[: len(C)], values[:d], W[len(C) :]
+
+
+def canonical(X: Array, Y: Array, r: float, d: int) -> tuple[Array, Array, Array]:
+    """Ridge CCA of centred X and Y: U, the canonical correlations, and V."""
+    white_x, white_y = (whitener(ridged(Z.T @ Z / len(Z), r)) for Z in (X, Y))
+    left, correlations, right = singular(white_x.T @ (X.T @ Y / len(X)) @ white_y, d)
+    return white_x @ left, correlations, white_y @ right
+
+
+def row_weights(W: Array) -> Array:
+    """The diagonal D with which tr(WᵀDW) stands in for the ℓ2,1 norm."""
+    return 1 / (2 * np.sqrt((W**2).sum(axis=1) + 1e-8))
+
+
+def sparse_regression(H: Array, E: Array, F: Array, gamma: float) -> tuple[Array, Array]:
+    """Minimise tr(WᵀHW) − 2 tr(UᵀE) − 2 tr(VᵀF) + γ‖W‖₂,₁ by reweighting."""
+    D, right = np.ones(len(H)), np.vstack([E, F])
+    for _ in range(20):
+        check()
+        W = np.linalg.solve(ridged(H, gamma * D), right)
+        D = row_weights(W)
+    return W[: len(E)], W[len(E) :]
+
+
+def regression(H: Array, E: Array, F: Array, penalty: float) -> tuple[Array, Array]:
+    """The same with the ridge penalty‖W‖² in place of the ℓ2,1 norm."""
+    W = np.linalg.solve(ridged(H, penalty), np.vstack([E, F]))
+    return W[: len(E)], W[len(E) :]
+
+
+def latent_target(
+    G: Array, X: Array, Y: Array, d: int, mu: float, gamma: float, sparse: bool = False
+) -> tuple[Array, Array, Array]:
+    """Minimise −‖GᵀZ‖² + μ(‖XU − Z‖² + ‖YV − Z‖² + γ·penalty) with ZᵀZ = nI; gives Z, U, V.
+
+    G is centred here; otherwise one direction of Z would be constant.
+    """
+    stacked = np.hstack([G - G.mean(axis=0), X, Y])
+    gram = stacked.T @ stacked
+    m, p = G.shape[1], X.shape[1]
+    of_x, of_y = slice(m, m + p), slice(m + p, None)
+    D = np.ones(len(gram))
+    for _ in range(10 if sparse else 1):
+        check()
+        white = np.eye(len(gram))
+        for part in (of_x, of_y):
+            white[part, part] = np.sqrt(mu) * whitener(ridged(gram[part, part], gamma * D[part]))
+        values, vectors = np.linalg.eigh(white.T @ gram @ white)
+        values, vectors = values[::-1][:d].clip(min=1e-12), signed(vectors[:, ::-1][:, :d])
+        mix = white @ vectors * np.sqrt(len(X) / values)  # Z = stacked @ mix
+        W = white @ (white.T @ (gram @ mix)) / mu
+        D = row_weights(W)
+    return stacked @ mix, W[of_x], W[of_y]

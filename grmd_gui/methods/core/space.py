@@ -1,0 +1,113 @@
+"""A trained shared space, and the rules that score a query against a gallery in it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from grmd_gui.common.archive import storable
+from grmd_gui.common.arrays import Array, Matrix, Modality, squared_lengths, unit_rows
+from grmd_gui.evaluation.order import ranked
+from grmd_gui.methods.core.neighbours import squared_distances
+from grmd_gui.methods.core.problem import Problem
+from grmd_gui.methods.core.steps import Steps, Vote, apply, fused
+
+RANKINGS = ("euclidean", "cosine", "centred-cosine", "dot", "vote")
+RANKING_HELP = (
+    "How a query is scored against an item in the shared space. Vote compares the classes of "
+    "their 100 nearest training items."
+)
+VOTERS = 100
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Chance:
+    """P(relevant) = sigmoid(slope · logit(p) + shift), where p is the probability that two items
+    with independent classes share one."""
+
+    classes: int
+    exclusive: bool
+    slope: float = 1.0
+    shift: float = 0.0
+
+    def log_odds(self, query: Array, gallery: Array) -> Array:
+        both = query[..., : self.classes].astype(float) * gallery[..., : self.classes]
+        shared = both.sum(axis=-1) if self.exclusive else 1 - (1 - both).prod(axis=-1)
+        shared = shared.clip(1e-9, 1 - 1e-9)
+        return self.slope * np.log(shared / (1 - shared)) + self.shift
+
+    def __call__(self, query: Array, gallery: Array) -> Array:
+        return np.exp(-np.logaddexp(0, -self.log_odds(query, gallery)))
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Space:
+    image: Steps
+    text: Steps
+    rule: str  # one of RANKINGS, "hamming" or "probability"
+    class_axes: bool = False  # the first coordinates are one score for each class
+    chance: Chance | None = None
+    notes: tuple[str, ...] = ()  # what the fit chose or found, for the user
+
+    def steps(self, modality: Modality) -> Steps:
+        return self.image if modality == "image" else self.text
+
+    def embed(self, modality: Modality, features: Matrix) -> Array:
+        return apply(fused(self.steps(modality)), features)
+
+    def compact(self) -> "Space":
+        """The same space without its solver's bases, for saving."""
+        return replace(self, image=fused(self.image), text=fused(self.text))
+
+    def ranked_by(self, rule: str, problem: Problem) -> "Space":
+        """The same embedding under another rule, which may be the neighbour vote."""
+        if rule != "vote":
+            return replace(self, rule=rule)
+        points = np.vstack([problem.images.through(self.image), problem.texts.through(self.text)])
+        vote = Vote(points.astype(float), np.vstack([problem.targets] * 2), VOTERS)
+        return Space((*self.image, vote), (*self.text, vote), rule, class_axes=True)
+
+    def scores(self, queries: Array, gallery: Array) -> Array:
+        """(queries, gallery) float64, higher first: minus a distance, a cosine or a product."""
+        queries, gallery = (self.normal(side.astype(float)) for side in (queries, gallery))
+        if self.rule == "euclidean":
+            return -np.sqrt(squared_distances(queries - gallery[:1], gallery - gallery[:1]))
+        products = queries @ gallery.T
+        return (products - queries.shape[1]) / 2 if self.rule == "hamming" else products
+
+    def normal(self, vectors: Array) -> Array:
+        if self.rule == "centred-cosine":
+            vectors = vectors - vectors.mean(axis=1, keepdims=True)
+        return unit_rows(vectors) if self.rule.endswith("cosine") else vectors
+
+
+class Index:
+    """A gallery as one float32 matrix, whose product with `keys` ranks as `Space.scores` does."""
+
+    def __init__(self, space: Space, gallery: Array) -> None:
+        self.space, self.gallery = space, gallery
+        rows = space.normal(gallery)
+        if space.rule == "euclidean":
+            # Centring, and leaving out the query's own length, keep float32's digits for the rank.
+            self._centre = np.ones(len(rows), rows.dtype) @ rows / len(rows)
+            rows = rows - self._centre
+            rows = np.column_stack([rows, squared_lengths(rows)])
+        self.matrix = _single(rows)
+
+    def keys(self, queries: Array) -> Array:
+        rows = self.space.normal(queries)
+        if self.space.rule == "euclidean":
+            rows = np.column_stack([rows - self._centre, np.full(len(rows), -0.5, rows.dtype)])
+        return _single(rows)
+
+    def ranking(self, query: Array, top: int | None = None) -> Array:
+        """Gallery positions for one (1, d) query, best first."""
+        return ranked(self.matrix @ self.keys(query)[0], top)
+
+
+def _single(values: Array) -> Array:
+    """float32 whose products stay below 2, scaled by a power of two so that ties stay exact."""
+    exponent = np.frexp(max(values.max(initial=0), -values.min(initial=0)))[1]
+    scale = 0.5 ** (max(-100, int(exponent)) + values.shape[1].bit_length() // 2)
+    return (values * scale).astype(np.float32, copy=False)

@@ -1,0 +1,174 @@
+"""The few operations from which every trained method's embedding is built.
+
+Saving, loading and answering new queries are therefore written once, for steps.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from grmd_gui.common.archive import storable
+from grmd_gui.common.arrays import Array, Matrix, blocks, dense, softmax, unit_rows
+from grmd_gui.methods.core.neighbours import nearest, spread, squared_distances
+
+
+class Step(ABC):
+    @abstractmethod
+    def __call__(self, rows: Matrix) -> Matrix: ...
+
+
+Steps: TypeAlias = tuple[Step, ...]
+
+_FUNCTIONS: dict[str, Callable[[Matrix], Matrix]] = {
+    "identity": lambda rows: rows,
+    "unit": unit_rows,
+    "root": lambda rows: (
+        np.sqrt(rows.clip(min=0)) if isinstance(rows, np.ndarray) else abs(rows).sqrt()
+    ),
+    "relu": lambda rows: rows.clip(min=0),
+    "tanh": np.tanh,
+    "sigmoid": lambda rows: (1 + np.tanh(rows / 2)) / 2,
+    "softmax": softmax,
+    "sign": lambda rows: np.where(rows >= 0, 1.0, -1.0),
+}
+
+
+@storable
+@dataclass(frozen=True)
+class Function(Step):
+    name: str
+
+    def __call__(self, rows: Matrix) -> Matrix:
+        return _FUNCTIONS[self.name](rows)
+
+
+UNIT = Function("unit")
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Standardise(Step):
+    mean: Array
+    deviation: Array
+
+    @classmethod
+    def fit(cls, rows: Matrix) -> "Standardise":
+        parts = blocks(*rows.shape)
+        mean = sum(dense(rows[part]).sum(axis=0, dtype=float) for part in parts) / rows.shape[0]
+        squares = sum(((dense(rows[part]) - mean) ** 2).sum(axis=0) for part in parts)
+        deviation = np.sqrt(squares / rows.shape[0])
+        return cls(np.asarray(mean), np.where(deviation > 1e-12 * np.abs(mean), deviation, 1))
+
+    def __call__(self, rows: Matrix) -> Array:
+        return (dense(rows) - self.mean) / self.deviation
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Linear(Step):
+    matrix: Array
+    offset: Array | None = None
+
+    def __call__(self, rows: Matrix) -> Array:
+        product = rows.astype(self.matrix.dtype, copy=False) @ self.matrix
+        return product if self.offset is None else product + self.offset
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Kernel(Step):
+    """exp(−‖row − landmark‖² / width), times `weights`."""
+
+    landmarks: Array
+    width: float
+    weights: Array
+
+    def __call__(self, rows: Matrix) -> Array:
+        distances = squared_distances(rows.astype(self.landmarks.dtype, copy=False), self.landmarks)
+        return np.exp(distances / -self.width) @ self.weights
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Vote(Step):
+    """The average of `values` at the `count` nearest `points`, weighted by 1/(1 + exp distance).
+
+    With `exact`, a row that is itself one of the points keeps that point's value.
+    """
+
+    points: Array
+    values: Array
+    count: int
+    exact: bool = False
+
+    def __call__(self, rows: Matrix) -> Array:
+        found, distances = nearest(self.points, rows, self.count)
+        weights = softmax(-np.logaddexp(0, distances))
+        if self.exact:
+            same = distances < 1e-4
+            known = same.any(axis=1)
+            weights[known] = same[known] / same[known].sum(axis=1, keepdims=True)
+        return spread(found, weights.astype(self.values.dtype), len(self.points)) @ self.values
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Join(Step):
+    """The outputs of several chains of steps, side by side."""
+
+    branches: tuple[Steps, ...]
+
+    def __call__(self, rows: Matrix) -> Array:
+        return np.hstack([dense(apply(branch, rows)) for branch in self.branches])
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Parts(Step):
+    """`steps` applied to each of `count` equal runs of columns."""
+
+    count: int
+    steps: Steps
+
+    def __call__(self, rows: Matrix) -> Array:
+        parts = dense(rows).reshape(rows.shape[0] * self.count, -1)
+        return apply(self.steps, parts).reshape(rows.shape[0], -1)
+
+
+def apply(steps: Steps, features: Matrix, rows: Array | None = None) -> Matrix:
+    """`features`, or their `rows`, through `steps`, in blocks so that nothing is copied whole."""
+    count = features.shape[0] if rows is None else len(rows)
+
+    def passed(part: slice) -> Matrix:
+        block = features[part if rows is None else rows[part]]
+        for step in steps:
+            block = step(block)
+        return block
+
+    parts = blocks(count, max(2048, features.shape[1]), 1 << 24) or [slice(0)]
+    first = passed(parts[0])
+    if len(parts) == 1:
+        return first
+    if not isinstance(first, np.ndarray):
+        from scipy import sparse
+
+        return sparse.vstack([first, *map(passed, parts[1:])], format="csr")
+    result = np.empty((count, first.shape[1]), first.dtype)
+    for part in parts:
+        result[part] = passed(part) if part.start else first
+    return result
+
+
+def fused(steps: Steps) -> Steps:
+    """The same map, with each run of linear steps multiplied out."""
+    result: list[Step] = []
+    for step in steps:
+        if result and isinstance(step, Linear) and isinstance(before := result[-1], Linear):
+            offset = step.offset if before.offset is None else step(before.offset[None])[0]
+            result[-1] = Linear(before.matrix @ step.matrix, offset)
+        else:
+            result.append(step)
+    return tuple(result)

@@ -1,0 +1,1 @@
+"""GRMD (Wang, Ji, Kong and Zhang, 2020) and its solvers."""

@@ -1,0 +1,112 @@
+"""One modality's features in coordinates that make GRMD's equations small.
+
+The solution lies in the span of the training rows, so min(n, p) coordinates always suffice.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Matrix, Modality, blocks, dense
+from grmd_gui.common.limits import require_memory
+from grmd_gui.common.progress import announce, check
+from grmd_gui.methods.core import graphs
+from grmd_gui.methods.core.neighbours import neighbours
+from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.steps import UNIT, Function, Linear, Standardise, Step, Steps
+
+SCALINGS = ("unit", "none", "standardise")
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Coordinates Z = `rows` @ `rotation` of the scaled features A, with ZZᵀ = AAᵀ."""
+
+    rows: Matrix
+    rotation: Array | None
+    gram: Array  # ZᵀZ; just its diagonal in an eigenbasis
+    steps: Callable[[Array], Steps]  # the map from features to Z·u, for coefficients u
+
+    def moment(self, other: Callable[[slice], Matrix]) -> Array:
+        """ZᵀT in float64, where `other` gives blocks of T's rows."""
+        total = _moment(self.rows, other)
+        return total if self.rotation is None else self.rotation.T @ total
+
+    def turned(self, moment: Array) -> Array:
+        """Tᵀ·`rows` → TᵀZ."""
+        return moment if self.rotation is None else moment @ self.rotation
+
+
+def _moment(rows: Matrix, other: Callable[[slice], Matrix] | None = None) -> Array:
+    total = None
+    for part in blocks(rows.shape[0], min(4096, rows.shape[1]), 1 << 23):
+        check()
+        block = rows[part].astype(np.float64, copy=False)
+        product = dense(block.T @ (block if other is None else other(part)))
+        total = product if total is None else np.add(total, product, out=total)
+    return np.asarray(total)
+
+
+@prepared
+def scaler(problem: Problem, modality: Modality, scaling: str) -> Step:
+    if scaling == "standardise":
+        items = problem.items(modality)
+        require_memory(8 * items.count * items.width, f"Standardising the {modality} features")
+        return Standardise.fit(items.through(()))
+    return UNIT if scaling == "unit" else Function("identity")
+
+
+def scaled(problem: Problem, modality: Modality, scaling: str) -> Matrix:
+    return problem.items(modality).through((scaler(problem, modality, scaling),))
+
+
+@prepared
+def basis(problem: Problem, modality: Modality, scaling: str, diagonal: bool) -> Basis:
+    """With `diagonal`, the eigenbasis, less null directions: slower to make, quick to refit in."""
+    announce(f"Preparing the {modality} features")
+    scale, A = scaler(problem, modality, scaling), scaled(problem, modality, scaling)
+    n, p = A.shape
+    require_memory(24 * min(n, p) ** 2, f"Solving for {n:,} items with {p:,} {modality} features")
+    wide = n < p
+    if wide:
+        A = A.astype(np.float64, copy=False)
+    gram = dense(A @ A.T) if wide else _moment(A)
+
+    if diagonal:
+        w, E = np.linalg.eigh(gram)
+        rank = max(1, int((w > 1e-13 * w[-1]).sum()))
+        w, E = w[-rank:].clip(min=1e-30), E[:, -rank:]
+        Q = np.asarray(A.T @ (E / np.sqrt(w))) if wide else E
+        rotate = Linear(Q.astype(np.float32))
+        rows, rotation = (E * np.sqrt(w), None) if wide else (A, E)
+        return Basis(rows, rotation, w, lambda u: (scale, rotate, Linear(u.astype(np.float32))))
+    if not wide:
+        return Basis(A, None, gram, lambda u: (scale, Linear(u)))
+    # Repeated rows make AAᵀ singular; the nudge is far below any penalty.
+    gram[np.diag_indices(n)] *= 1 + 1e-11
+    gram[np.diag_indices(n)] += 1e-30
+    Z = np.linalg.cholesky(gram)
+    return Basis(Z, None, Z.T @ Z, lambda u: (scale, Linear(A.T @ _back_substituted(Z, u))))
+
+
+def _back_substituted(lower: Array, right: Array) -> Array:
+    """L⁻ᵀ·`right`, by blocks. SciPy's triangular solver would hold the interpreter's lock."""
+    result = np.zeros_like(right)
+    for part in reversed(blocks(len(lower), 1, 128)):
+        rest = right[part] - lower[part.stop :, part].T @ result[part.stop :]
+        result[part] = np.linalg.solve(lower[part, part].T, rest)
+    return result
+
+
+@prepared
+def _neighbours(
+    problem: Problem, modality: Modality, scaling: str, count: int
+) -> tuple[Array, Array]:
+    return neighbours(scaled(problem, modality, scaling), count)
+
+
+@prepared
+def laplacian(problem: Problem, modality: Modality, scaling: str, k: int) -> graphs.Graph:
+    found, distances = _neighbours(problem, modality, scaling, k)
+    return graphs.laplacian(graphs.graph_of(found, distances))

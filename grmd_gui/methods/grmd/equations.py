@@ -1,0 +1,119 @@
+"""GRMD's normal equations, and three ways to solve them.
+
+With the query modality's coordinates Zₐ and the gallery's Z_b, the minimum (u, g) satisfies
+
+    (ZₐᵀZₐ + αM + βₐI)u = λCg + (1 − λ)R        M = ZₐᵀLZₐ,  C = ZₐᵀZ_b,  R = ZₐᵀS
+    (λZ_bᵀZ_b + β_bI)g = λCᵀu
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Direction, sides
+from grmd_gui.common.progress import announce
+from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.grmd import bases
+from grmd_gui.methods.grmd.iteration import Iteration
+
+_DIRECT_BELOW = 300
+
+
+@dataclass(frozen=True)
+class Weights:
+    lam: float
+    alpha: float
+    query_penalty: float
+    gallery_penalty: float
+
+
+@dataclass(frozen=True, eq=False)
+class Equations:
+    query: bases.Basis
+    gallery: bases.Basis
+    M: Array | None  # None where α = 0 makes the graph needless
+    C: Array
+    R: Array
+
+    def solve(self, weights: Weights) -> tuple[Array, Array]:
+        if self.query.gram.ndim == 2 or len(self.R) < _DIRECT_BELOW:
+            return self.solve_directly(weights)
+        lam = weights.lam
+        return self._iteration.solve(
+            self.query.gram + weights.query_penalty,
+            weights.alpha,
+            lam,
+            lam / (lam * self.gallery.gram + weights.gallery_penalty),
+        )
+
+    def solve_directly(self, weights: Weights) -> tuple[Array, Array]:
+        """Substitute g into the first equation, and factorise."""
+        follow = self._follow(weights)
+        matrix = self._query_matrix(weights)
+        matrix -= weights.lam * (self.C @ follow)
+        u = np.linalg.solve(matrix, (1 - weights.lam) * self.R)
+        return u, follow @ u
+
+    def alternate(self, weights: Weights, g: Array) -> Iterator[tuple[Array, Array]]:
+        """The paper's Algorithm 1 from the gallery coefficients `g`, without end."""
+        follow, inverse = self._follow(weights), np.linalg.inv(self._query_matrix(weights))
+        while True:
+            u = inverse @ (weights.lam * (self.C @ g) + (1 - weights.lam) * self.R)
+            g = follow @ u
+            yield u, g
+
+    def objective(self, weights: Weights, u: Array, g: Array) -> float:
+        """In an eigenbasis, and less the terms in S alone."""
+        lam = weights.lam
+        on_query = self._query_matrix(weights) @ u - 2 * lam * self.C @ g - 2 * (1 - lam) * self.R
+        on_gallery = (lam * self.gallery.gram + weights.gallery_penalty)[:, None] * g
+        return float(np.vdot(u, on_query) + np.vdot(g, on_gallery))
+
+    def _query_matrix(self, weights: Weights) -> Array:
+        return _shifted(self.query.gram, weights.query_penalty, self.M, weights.alpha)
+
+    def _follow(self, weights: Weights) -> Array:
+        """The matrix that takes u to the best g."""
+        lam, gram = weights.lam, self.gallery.gram
+        if gram.ndim == 1:
+            return (lam / (lam * gram + weights.gallery_penalty))[:, None] * self.C.T
+        return np.linalg.solve(_shifted(lam * gram, weights.gallery_penalty), lam * self.C.T)
+
+    @cached_property
+    def _iteration(self) -> Iteration:
+        return Iteration(self.query.gram, self.gallery.gram, self.M, self.C, self.R)
+
+
+def _shifted(gram: Array, penalty: float, graph: Array | None = None, alpha: float = 0) -> Array:
+    matrix = np.diag(gram) if gram.ndim == 1 else gram.copy()
+    if graph is not None:
+        matrix += alpha * graph
+    # Unscaled features can be so large that the penalty alone would be lost in rounding.
+    matrix[np.diag_indices_from(matrix)] += np.maximum(penalty, 1e-13 * matrix.diagonal())
+    return matrix
+
+
+@prepared
+def equations(
+    problem: Problem, direction: Direction, scaling: str, k: int | None, diagonal: bool
+) -> Equations:
+    """`k` is None for no graph; `diagonal` asks for eigenbases."""
+    query, gallery = (bases.basis(problem, side, scaling, diagonal) for side in sides(direction))
+    M = None
+    if k is not None:
+        L = bases.laplacian(problem, sides(direction)[0], scaling, k)
+        announce("Preparing the graph term")
+        if query.rows.shape[0] > 20_000:  # or SciPy would copy all the rows to float64
+            L = L.astype(query.rows.dtype)
+        M = query.turned(query.moment(lambda part: L[part] @ query.rows))
+    C = _cross(problem, scaling, diagonal)
+    R = query.moment(lambda part: problem.targets[part])
+    return Equations(query, gallery, M, C if direction == "i2t" else C.T, R)
+
+
+@prepared
+def _cross(problem: Problem, scaling: str, diagonal: bool) -> Array:
+    images, texts = (bases.basis(problem, side, scaling, diagonal) for side in sides("i2t"))
+    return texts.turned(images.moment(lambda part: texts.rows[part]))

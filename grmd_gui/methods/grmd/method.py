@@ -1,0 +1,107 @@
+"""GRMD as a method, with MDCR and the paper's ablation, which share its solver."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from grmd_gui.common.arrays import DIRECTIONS, Array, Direction
+from grmd_gui.methods.core.method import Method
+from grmd_gui.methods.core.parameters import choice, number
+from grmd_gui.methods.core.problem import Problem
+from grmd_gui.methods.core.space import RANKING_HELP, Space
+from grmd_gui.methods.grmd.bases import SCALINGS
+from grmd_gui.methods.grmd.equations import Equations, Weights, equations
+
+
+@dataclass(frozen=True)
+class Coupled(Method):
+    """The terms that GRMD and MDCR share."""
+
+    directed = True
+
+    lam: float = number(
+        0.4, 0.01, 0.99, "λ", "Pairing against classes: higher pulls each picture towards its own "
+        "text, lower pulls queries towards their class labels.", "linear",
+    )  # fmt: skip
+    beta1: float = number(
+        0.3, 1e-4, 100, "β₁", "Fit against simplicity for the image projection: higher guards "
+        "against overfitting, lower follows the training pictures closely.",
+    )  # fmt: skip
+    beta2: float = number(
+        1.0, 1e-4, 100, "β₂", "Fit against simplicity for the text projection: higher guards "
+        "against overfitting, lower follows the training texts closely.",
+    )  # fmt: skip
+    scaling: str = choice(
+        "unit", SCALINGS, "Scaling", "Done to the features first: rows to unit length, nothing, "
+        "or each feature to zero mean and unit deviation.",
+    )  # fmt: skip
+    ranking: str = choice("euclidean", ("euclidean", "cosine", "vote"), "Ranking", RANKING_HELP)
+
+    def graph(self) -> tuple[float, int | None]:
+        """The graph term's weight, and its neighbour count if it is needed."""
+        return 0.0, None
+
+    def weights(self, direction: Direction) -> Weights:
+        penalties = (self.beta1, self.beta2) if direction == "i2t" else (self.beta2, self.beta1)
+        return Weights(self.lam, self.graph()[0], *penalties)
+
+    def equations(self, problem: Problem, direction: Direction, diagonal: bool) -> Equations:
+        return equations(problem, direction, self.scaling, self.graph()[1], diagonal)
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        system = self.equations(problem, direction, problem.live)
+        return self.space_of(problem, direction, system, *system.solve(self.weights(direction)))
+
+    def space_of(
+        self, problem: Problem, direction: Direction, system: Equations, u: Array, g: Array
+    ) -> Space:
+        query, gallery = system.query.steps(u), system.gallery.steps(g)
+        image, text = (query, gallery) if direction == "i2t" else (gallery, query)
+        return Space(image, text, "euclidean", class_axes=True).ranked_by(self.ranking, problem)
+
+
+@dataclass(frozen=True)
+class Mdcr(Coupled):
+    """A pair of projections for each direction that ties partners together and regresses the
+    query modality onto the labels. It is GRMD with α = 0."""
+
+    name, title, source, fidelity = "mdcr", "MDCR", "Wei et al., 2016", "textbook"
+
+
+@dataclass(frozen=True)
+class Grmd(Coupled):
+    """A pair of projections for each direction that ties partners together, regresses the query
+    modality onto the labels, and keeps its neighbours close.
+
+    I2T: λ‖XU − YV‖² + (1 − λ)‖XU − S‖² + α·tr(UᵀXᵀLₓXU) + β₁‖U‖² + β₂‖V‖²
+    T2I: λ‖XU − YV‖² + (1 − λ)‖YV − S‖² + α·tr(VᵀYᵀLᵧYV) + β₁‖U‖² + β₂‖V‖²
+    """
+
+    name, title, source, fidelity = "grmd", "GRMD", "Wang et al., 2020", "textbook"
+    order: ClassVar = ("lambda", "alpha", "beta1", "beta2")
+
+    alpha: float = number(
+        0.2, 1e-4, 10, "α", "Smoothness against fit: higher keeps queries that are neighbours "
+        "close after projection; 0 turns the graph off.", "log or zero",
+    )  # fmt: skip
+    k: int = number(
+        10, 1, 200, "k", "Neighbours of each item in the graph: more smooths over wider regions, "
+        "fewer keeps to near-copies.", tuned=False,
+    )  # fmt: skip
+
+    def graph(self) -> tuple[float, int | None]:
+        return self.alpha, self.k if self.alpha else None
+
+
+@dataclass(frozen=True)
+class Uncoupled(Grmd):
+    """Ablation B: each modality is fitted to the labels alone, with its own graph term."""
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        steps = []
+        for side, penalty in zip(DIRECTIONS, (self.beta1, self.beta2), strict=True):
+            system = self.equations(problem, side, problem.live)
+            u, _ = system.solve(Weights(0, self.alpha, penalty, 1))
+            steps.append(system.query.steps(np.asarray(u)))
+        return Space(*steps, "euclidean", class_axes=True).ranked_by(self.ranking, problem)

@@ -1,0 +1,71 @@
+"""Every method, by name. Registering one gives it sliders, commands and the contract test."""
+
+from grmd_gui.common.errors import InputError
+from grmd_gui.methods.baselines import (
+    cca,
+    cmolrs,
+    crcmr,
+    crlda,
+    gma,
+    gsssl,
+    jfssl,
+    jlslr,
+    kcca,
+    pls,
+    semantic,
+    tv_cca,
+)
+from grmd_gui.methods.core.method import Method
+from grmd_gui.methods.grmd.method import Grmd, Mdcr
+from grmd_gui.methods.review import (
+    bprhml,
+    cmstl,
+    dml,
+    jgrhml,
+    jrl,
+    match_graph,
+    mgcmh,
+    s2upg,
+    s3fh,
+    sep,
+)
+
+_ALL: tuple[type[Method], ...] = (
+    Grmd,
+    cca.Cca,
+    kcca.Kcca,
+    pls.Pls,
+    semantic.Sm,
+    semantic.Scm,
+    tv_cca.TvCca,
+    gma.Gmlda,
+    gma.Gmmfa,
+    Mdcr,
+    jfssl.Jfssl,
+    jlslr.Jlslr,
+    gsssl.Gsssl,
+    crcmr.Crcmr,
+    crlda.Crlda,
+    cmolrs.Cmolrs,
+    jgrhml.Jgrhml,
+    jgrhml.ConstrainedJgrhml,
+    jrl.Jrl,
+    s2upg.S2upg,
+    mgcmh.Mgcmh,
+    s3fh.S3fh,
+    bprhml.Bprhml,
+    sep.Sep,
+    dml.Dml,
+    cmstl.Cmstl,
+    match_graph.MatchGraph,
+)
+METHODS = {method.name: method for method in _ALL}
+ATTRIBUTE_QUERY = "attribute-query"
+
+
+def method_named(name: str) -> type[Method]:
+    if name.lower() == ATTRIBUTE_QUERY:
+        raise InputError(f"{name} is a search mode: use grmd search DATASET --attributes a,b")
+    if name.lower() not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    return METHODS[name.lower()]

@@ -1,0 +1,1 @@
+"""The systems in the review by Ayyavaraiah and Venkateswarlu."""

@@ -1,0 +1,47 @@
+"""Cross-modal self-taught learning."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Direction, softmax
+from grmd_gui.methods.core.classes import cluster, quietly
+from grmd_gui.methods.core.neighbours import squared_distances
+from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.solvers import canonical, joint, regression
+from grmd_gui.methods.core.standard import Data, Projection, ridge
+
+
+@dataclass(frozen=True)
+class Cmstl(Projection):
+    """Finds topics shared by clusters of both modalities, and regresses onto them. Uses no
+    labels."""
+
+    name, title, source, fidelity = "cmstl", "CMSTL", "Xie et al., 2015", "reconstructed"
+
+    topics: int = number(20, 2, 100, "Topics", "More give finer and noisier topics.")
+    ridge: float = ridge(0.1)
+
+    def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
+        X, Y, _ = data.matrices
+        T = _topics(data.problem, self.topics)
+        return regression(joint(X.T @ X, Y.T @ Y), X.T @ T, Y.T @ T, self.ridge * len(X))
+
+
+@prepared
+def _topics(problem: Problem, count: int) -> Array:
+    from sklearn.decomposition import NMF
+
+    data = Data.of(problem)
+    X, Y, _ = data.matrices
+    U, _, V = canonical(X, Y, 0.01, data.dimension())
+    memberships = []
+    for Z in (X @ U, Y @ V):
+        distances = squared_distances(Z, cluster(Z, 50, problem.seed).cluster_centers_)
+        memberships.append(softmax(-distances / max(distances.min(axis=1).mean(), 1e-9)))
+    M = np.hstack(memberships)
+    model = NMF(min(count, *M.shape), init="nndsvda", random_state=problem.seed)
+    T = quietly(model.fit_transform, M)
+    T /= T.sum(axis=1, keepdims=True).clip(min=1e-30)
+    return T - T.mean(axis=0)

@@ -1,0 +1,88 @@
+"""Joint graph regularised heterogeneous metric learning."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Direction
+from grmd_gui.methods.core.classes import class_roughness, shares
+from grmd_gui.methods.core.graphs import knn_graph, normalised, propagate
+from grmd_gui.methods.core.method import Method
+from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.problem import Problem
+from grmd_gui.methods.core.solvers import joint, leading, ridged, singular
+from grmd_gui.methods.core.space import Space
+from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, Projection
+from grmd_gui.methods.core.steps import Linear, Standardise, Steps, Vote, apply
+
+
+@dataclass(frozen=True)
+class Jgrhml(Method):
+    """A metric between modalities, smoothed by the label graph and made semantic by label
+    propagation.
+
+    The published objective has no minimum but zero, so this takes one update, as the authors'
+    code does.
+    """
+
+    name, title, source, fidelity = "jgrhml", "JGRHML", "Zhai, Peng and Xiao, 2013", "checked"
+    transductive = True
+    max_pairs = GRAPH_PAIRS
+
+    omega: float = number(10.0, 0.01, 1000, "ω", "Higher keeps each class compact.")
+    beta1: float = number(1e4, 0.1, 1e6, "β₁", "Higher simplifies the image projection.")
+    beta2: float = number(10.0, 0.1, 1e6, "β₂", "Higher simplifies the text projection.")
+    reach: float = number(0.1, 0.01, 0.95, "a", "Higher spreads labels further.", "linear")
+    k: int = number(90, 5, 300, "k", "More neighbours smooth over wider regions.")
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        data = Data.of(problem)
+        X, Y, S = data.matrices
+        U_0, _, V_0 = singular(X.T @ Y, data.dimension())
+        image, text = (
+            self._update(X, Y @ V_0, S, self.beta1),
+            self._update(Y, X @ U_0, S, self.beta2),
+        )
+        nodes = np.vstack([apply(image, data.image.everything), apply(text, data.text.everything)])
+
+        sizes = S.sum(axis=0)
+        known = np.where(S > 0, 1 / sizes.clip(min=1), -1 / (len(S) - sizes).clip(min=1))
+        unknown = np.zeros((len(data.image.pool), S.shape[1]))
+        graph = normalised(knn_graph(nodes, self.k, "sigmoid"))
+        F = propagate(graph.dot, np.vstack([known, unknown] * 2), self.reach)
+        look_up = Vote(nodes, F, self.k, exact=True)
+        return data.space((*image, look_up), (*text, look_up), "dot", class_axes=True)
+
+    def _update(self, X: Array, target: Array, S: Array, penalty: float) -> Steps:
+        matrix = ridged(X.T @ X + self.omega * class_roughness(S, X), penalty)
+        U = np.linalg.solve(matrix, X.T @ target)
+        return Linear(U), Standardise.fit(X @ U)
+
+
+@dataclass(frozen=True)
+class ConstrainedJgrhml(Projection):
+    """JGRHML's published objective, given a minimum by our own constraint on the scale.
+
+    Σᵢⱼ zᵢⱼ‖xᵢU − yⱼV‖² + ω·tr(OᵀLO) + λ‖W‖², z being positive within a class and negative between.
+    """
+
+    name, title, fidelity = "jgrhml-constrained", "Constrained JGRHML", "reconstructed"
+    source = Jgrhml.source
+
+    omega: float = number(0.1, 0.001, 100, "ω", "Higher keeps each class compact.")
+    lam: float = number(1.0, 0.01, 1e4, "λ", "Higher guards against overfitting.")
+
+    def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
+        X, Y, S = data.matrices
+        S, n = shares(S), len(S)
+        within, across = 1 / S.sum(axis=0).clip(min=1), 1 / (n - S.sum(axis=0)).clip(min=1)
+        z = S * (within + across) - across  # the weights are z @ Sᵀ
+        pairs = joint(
+            X.T @ ((z @ S.sum(axis=0))[:, None] * X),
+            np.zeros((Y.shape[1],) * 2),
+            -(X.T @ z) @ (S.T @ Y),
+        )
+        both = np.block([[X, np.zeros_like(Y)], [np.zeros_like(X), Y]])
+        H = ridged(pairs + self.omega * class_roughness(np.vstack([S, S]), both), self.lam)
+        _, W = leading(-H, ridged(both.T @ both, 0.01 * n), data.dimension())
+        return W[: X.shape[1]], W[X.shape[1] :]

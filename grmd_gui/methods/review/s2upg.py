@@ -1,0 +1,69 @@
+"""Semi-supervised learning with unified patch graph regularisation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grmd_gui.common.arrays import Direction
+from grmd_gui.methods.core.method import Method
+from grmd_gui.methods.core.neighbours import neighbours, spread
+from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.solvers import joint, sparse_regression
+from grmd_gui.methods.core.space import VOTERS, Space
+from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, sparsity
+from grmd_gui.methods.core.steps import Linear, Parts, Steps, Vote
+
+EDGE = 101  # an item and its 100 nearest
+
+
+@dataclass(frozen=True)
+class S2upg(Method):
+    """Label regression under one hypergraph over both modalities, with patches (picture quadrants
+    and sentences) where the data has them. Scored by the neighbour vote."""
+
+    name, title, source, fidelity = "s2upg", "S2UPG", "Peng et al., 2016", "checked"
+    transductive = directed = uses_patches = True
+    max_pairs = GRAPH_PAIRS
+
+    gamma: float = sparsity(100.0)
+    omega: float = number(0.01, 1e-4, 100, "ω", "Higher keeps each hyperedge's items close.")
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        image, text = _votes(problem, self.gamma, self.omega)
+        if problem.parts == 1:
+            return Space(image, text, "vote", class_axes=True)
+        # The dot product of [√w·whole, mean patch] is w·whole score + mean patch-to-patch score.
+        mix = np.zeros((problem.parts, 2))
+        mix[0, 0], mix[1:, 1] = np.sqrt(5 if direction == "i2t" else 1), 1 / (problem.parts - 1)
+        join = Linear(np.kron(mix, np.eye(problem.labels.shape[1])))
+        image, text = ((Parts(problem.parts, steps), join) for steps in (image, text))
+        return Space(image, text, "vote", class_axes=True)
+
+
+@prepared
+def _votes(problem: Problem, gamma: float, omega: float) -> tuple[Steps, Steps]:
+    """For each modality, the steps from an item or a patch to its class probabilities."""
+    data, S, n = Data.of(problem), problem.targets, len(problem.labels)
+    parts_x, parts_y = (
+        side.everything.reshape(len(side.everything), problem.parts, -1)
+        for side in (data.image, data.text)
+    )
+    X_a, Y_a = (
+        (parts[:, 0] + parts[:, 1:].mean(axis=1)) / 2 if problem.parts > 1 else parts[:, 0]
+        for parts in (parts_x, parts_y)
+    )
+    X, Y = X_a[:n], Y_a[:n]
+    H = joint(X.T @ X, Y.T @ Y)
+    U, V = sparse_regression(H, X.T @ S, Y.T @ S, gamma)
+    both = np.block([[X_a, np.zeros_like(Y_a)], [np.zeros_like(X_a), Y_a]])
+    for _ in range(2):
+        nodes = both @ np.vstack([U, V])
+        members = np.column_stack([np.arange(len(nodes)), neighbours(nodes, EDGE - 1)[0]])
+        edges = spread(members, np.ones(members.shape), len(nodes))
+        sums = edges @ (both / np.sqrt(edges.sum(axis=0))[:, None])
+        graph = both.T @ both - sums.T @ sums / members.shape[1]
+        U, V = sparse_regression(H + omega * graph, X.T @ S, Y.T @ S, gamma)
+    points = np.vstack([parts_x[:n] @ U, parts_y[:n] @ V]).reshape(-1, S.shape[1])
+    vote = Vote(points, np.vstack([S, S]).repeat(problem.parts, axis=0), VOTERS)
+    return (*data.image.steps, Linear(U), vote), (*data.text.steps, Linear(V), vote)

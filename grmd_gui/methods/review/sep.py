@@ -1,0 +1,42 @@
+"""Semantic entity projection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Modality
+from grmd_gui.methods.baselines.semantic import Sm
+from grmd_gui.methods.core.classes import cluster, logistic
+from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.standard import Data, view
+from grmd_gui.methods.core.steps import Linear, Steps
+
+
+@dataclass(frozen=True)
+class Sep(Sm):
+    """Predicts entities, which are clusters of each class's texts, and sums them by class."""
+
+    name, title, source, fidelity = "sep", "SEP", "Huang and Peng, 2016", "reconstructed"
+
+    entities: int = number(
+        3, 1, 10, "Entities", "For each class: more give finer concepts.", "linear"
+    )
+
+    def classifier(self, data: Data, modality: Modality, X: Array) -> Steps:
+        membership, owners = _entities(data.problem, self.entities)
+        return *logistic(X, membership, self.penalty), Linear(owners)
+
+
+@prepared
+def _entities(problem: Problem, each: int) -> tuple[Array, Array]:
+    """(n, entities) which items belong to each, and (entities, c) which class each is of."""
+    Y, labels = view(problem, "text", True).fitted, problem.labels
+    columns, owners = [], []
+    for label in np.flatnonzero(labels.any(axis=0)):
+        members = np.flatnonzero(labels[:, label])
+        found = cluster(Y[members], max(1, min(each, len(members) // 5)), problem.seed).labels_
+        for entity in np.unique(found):
+            columns.append(np.isin(np.arange(len(Y)), members[found == entity]))
+            owners.append(label)
+    return np.column_stack(columns), np.eye(labels.shape[1])[owners]

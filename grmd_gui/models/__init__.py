@@ -1,0 +1,1 @@
+"""Experiments, trained models, searching with them, and the model file."""

@@ -1,0 +1,91 @@
+"""The `.grmd` model file. docs/model-file.md describes the format."""
+
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from grmd_gui.common.archive import DOCUMENT, rebuild, write_archive
+from grmd_gui.common.arrays import DIRECTIONS, MODALITIES
+from grmd_gui.common.errors import InputError, reading
+from grmd_gui.common.files import replacing
+from grmd_gui.common.limits import require_memory, require_text_size, unpacked_size
+from grmd_gui.features.encoder import Encoder
+from grmd_gui.methods.settings import Settings
+from grmd_gui.models.model import Model
+
+FORMAT = "grmd-model"
+VERSION = 1
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    """A failure or a kill midway leaves any earlier file at `path` whole."""
+    contents = {
+        "format": FORMAT,
+        "format_version": VERSION,
+        "method": model.settings.method.name,
+        "parameters": model.settings.values(),
+        "classes": model.classes,
+        "encoders": model.encoders,
+        "widths": model.widths,
+        "dataset": {"name": model.dataset_name, "fingerprint": model.fingerprint},
+        "split": model.split,
+        "seed": model.seed,
+        "trained_on": model.trained_on,
+        "spaces": model.spaces,
+    }
+    with replacing(Path(path).expanduser()) as temporary:
+        write_archive(temporary, contents)
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Raises `InputError` for a missing, damaged, foreign or newer file."""
+    file = Path(path).expanduser()
+    if not file.exists():
+        raise InputError(f"{file} does not exist.")
+    if not zipfile.is_zipfile(file):
+        raise InputError(f"{file} is not a GRMD model file, or it is truncated.")
+    with reading(file, "a GRMD model"), zipfile.ZipFile(file) as archive:
+        require_memory(unpacked_size(file), f"Unpacking {file}")
+        document = {}
+        if DOCUMENT in archive.namelist():
+            require_text_size(archive.getinfo(DOCUMENT).file_size, file)
+            document = json.loads(archive.read(DOCUMENT))
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            raise InputError(f"{file} is not a GRMD model file.")
+        if document["format_version"] > VERSION:
+            raise InputError(
+                f"{file} is in format {document['format_version']}, from a newer release. This "
+                f"one reads format {VERSION}; upgrade GRMD Explorer."
+            )
+        found = rebuild(document, archive)
+        try:
+            model = Model(
+                settings=Settings.from_values(found["method"], found["parameters"]),
+                spaces={direction: found["spaces"][direction] for direction in DIRECTIONS},
+                encoders={modality: found["encoders"][modality] for modality in MODALITIES},
+                widths={modality: int(found["widths"][modality]) for modality in MODALITIES},
+                classes=tuple(map(str, found["classes"])),
+                dataset_name=str(found["dataset"]["name"]),
+                fingerprint=str(found["dataset"]["fingerprint"]),
+                split=str(found["split"]),
+                seed=int(found["seed"]),
+                trained_on=found["trained_on"].astype(np.uint64),
+            )
+            _try_out(model)
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from error
+    return model
+
+
+def _try_out(model: Model) -> None:
+    """Parts that do not fit together fail here, where the failure can name the file."""
+    if not all(isinstance(encoder, Encoder) for encoder in model.encoders.values()):
+        raise InputError("its encoders are not ones that this release knows.")
+    require_memory(64 * max(model.widths.values()), "One item")
+    images, texts = (np.ones((1, model.widths[side]), dtype=np.float32) for side in MODALITIES)
+    for direction in DIRECTIONS:
+        if not np.isfinite(model.scores(images, texts, direction)).all():
+            raise InputError("its arrays hold NaN or infinity.")
