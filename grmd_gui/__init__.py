@@ -1,1 +1,41 @@
-"""GRMD Explorer: image–text retrieval."""
+"""GRMD Explorer: image–text retrieval. docs/python.md describes these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from grmd_gui.common.errors import InputError
+    from grmd_gui.data.loading import load_dataset
+    from grmd_gui.evaluation.measures import average_precision
+    from grmd_gui.methods.estimator import GRMD
+    from grmd_gui.methods.settings import Settings
+    from grmd_gui.models.experiment import train
+    from grmd_gui.models.file import load_model, save_model
+
+__all__ = [
+    "GRMD",
+    "InputError",
+    "Settings",
+    "average_precision",
+    "load_dataset",
+    "load_model",
+    "save_model",
+    "train",
+]
+# Imported on first use, so that `grmd --help` and the window start quickly.
+_HOMES = {
+    "GRMD": "methods.estimator",
+    "InputError": "common.errors",
+    "Settings": "methods.settings",
+    "average_precision": "evaluation.measures",
+    "load_dataset": "data.loading",
+    "load_model": "models.file",
+    "save_model": "models.file",
+    "train": "models.experiment",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

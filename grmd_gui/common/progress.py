@@ -68,3 +68,29 @@ def track(items: Iterable[T], task: str, total: int | None = None) -> Iterator[T
             watcher(Progress(task, done, total, time.monotonic() - start, depth))
     finally:
         _depth.set(depth)
+
+
+@dataclass(frozen=True)
+class Board:
+    """The tasks under way, outermost first, and how to tell the user of them in one line."""
+
+    tasks: tuple[Progress, ...] = ()
+
+    def after(self, progress: Progress) -> "Board":
+        return Board((*self.tasks[: progress.depth], progress)) if progress.task else self
+
+    @property
+    def fraction(self) -> float | None:
+        if not self.tasks or not self.tasks[0].total:
+            return None
+        return self.tasks[0].done / self.tasks[0].total
+
+    @property
+    def text(self) -> str:
+        parts = []
+        for task in self.tasks[:2]:
+            left = task.seconds_left if task.elapsed > 1 and task.total else None
+            share = f" {task.done / task.total:.0%}" if task.total else ""
+            wait = f"{left / 60:.0f} min" if left and left > 100 else f"{left or 0:.0f} s"
+            parts.append(task.task + share + (f", {wait} left" if left else ""))
+        return " · ".join(parts)

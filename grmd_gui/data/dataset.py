@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Matrix, Modality
+from grmd_gui.common.arrays import MODALITIES, Array, Matrix, Modality
 from grmd_gui.common.errors import InputError
+from grmd_gui.data.names import SPLITS
 
 GIVEN = "given"  # the encoder of features that came in the file
 
@@ -74,6 +75,25 @@ class Dataset:
     def label_of(self, row: int) -> str:
         """The item's class names joined by "|"; empty if it has none."""
         return "|".join(self.classes[column] for column in np.flatnonzero(self.labels[row]))
+
+    def summary(self) -> list[str]:
+        """A few lines on what was read."""
+        counts = [(int((self.split == split).sum()), split) for split in SPLITS]
+        several = ", several to an item" if (self.labels.sum(axis=1) > 1).any() else ""
+        names = ", ".join(self.classes[:30]) + (", …" if len(self.classes) > 30 else "")
+        lines = [
+            f"{self.name}: {sum(count for count, _ in counts):,} pairs",
+            "Split: " + (", ".join(f"{n:,} {split}" for n, split in counts if n) or "none"),
+            f"{len(self.classes)} classes{several}: {names}".removesuffix(": "),
+        ]
+        for modality in MODALITIES:
+            given, encoder = self.features(modality), self.encoder(modality)
+            is_given = given is not None and encoder == GIVEN
+            source = (
+                f"{given.shape[1]:,} from the file" if given is not None and is_given else encoder
+            )
+            lines.append(f"{modality.capitalize()} features: {source}")
+        return lines
 
     def pair_keys(self, rows: Array) -> Array:
         """One hash for each of these pairs."""

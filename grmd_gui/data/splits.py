@@ -78,6 +78,14 @@ def partition(
     return _checked(dataset, fit, queries, "test", gallery)
 
 
+def whole(dataset: Dataset) -> Partition:
+    """Every labelled pair is fitted, so the test split may be missing; nothing is held out."""
+    rows = dataset.rows_in("train", "val", "test", "db")
+    if dataset.labels[rows].any(axis=0).sum() < 2:
+        _require_trainable(dataset)
+    return Partition(rows, rows[:0], rows[:0], "test", "test")
+
+
 def folds(dataset: Dataset, gallery: Gallery | None = None, seed: int = 0) -> list[Partition]:
     """Validation partitions: the file's own, or each stratified fifth of the training split."""
     _require_trainable(dataset)

@@ -30,12 +30,14 @@ class _Runner:
     def __call__(self, *arguments: Any) -> Array:
         if not self.apart:
             return networks.embed(*arguments)
-        from joblib.externals.loky import get_reusable_executor
+        from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-        self._child = get_reusable_executor(max_workers=1, timeout=900)
+        self._child = self._child or ProcessPoolExecutor(max_workers=1)
         future = self._child.submit(networks.embed, *arguments)
         while not wait([future], timeout=0.1).done:
             check()
+        if isinstance(future.exception(), BrokenProcessPool):
+            self._child = None
         return future.result()
 
     def stop(self) -> None:

@@ -104,3 +104,13 @@ class Lda(_Words):
         model.doc_topic_prior_ = 1 / len(self.topics)
         counts = self._vectorizer.transform(items).astype(self.topics.dtype)
         return model.transform(counts).astype(np.float32)
+
+
+def frequent_words(texts: Sequence[str], fit: Array, count: int) -> tuple[tuple[str, ...], Array]:
+    """The words that most of the texts in the rows `fit` use, and which texts have each."""
+    counter = _counter(max_features=count, stop_words="english", binary=True)
+    try:
+        counter.fit([texts[row] for row in fit])
+    except ValueError:
+        return (), np.zeros((len(texts), 0), dtype=bool)
+    return tuple(counter.get_feature_names_out()), counter.transform(texts).toarray() > 0

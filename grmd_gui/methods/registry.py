@@ -1,5 +1,7 @@
 """Every method, by name. Registering one gives it sliders, commands and the contract test."""
 
+from typing import Any
+
 from grmd_gui.common.errors import InputError
 from grmd_gui.methods.baselines import (
     cca,
@@ -69,3 +71,35 @@ def method_named(name: str) -> type[Method]:
     if name.lower() not in METHODS:
         raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
     return METHODS[name.lower()]
+
+
+def catalogue() -> list[dict[str, Any]]:
+    """Every method described in plain values, and last the attribute search mode."""
+    entries = [
+        {
+            "name": method.name,
+            "label": method.label(),
+            "fidelity": method.fidelity,
+            "transductive": method.transductive,
+            "source": method.source,
+            "summary": method.summary(),
+            "max_pairs": method.max_pairs,
+            "parameters": {
+                name: {"default": found.default, "range": found.range_text, "help": found.help}
+                for name, found in method.parameters().items()
+            },
+        }
+        for method in METHODS.values()
+    ]
+    mode = {
+        "name": ATTRIBUTE_QUERY,
+        "label": "Attribute-query-style",
+        "fidelity": "reconstructed",
+        "transductive": False,
+        "source": "Cao et al., 2014",
+        "summary": "A search mode, not a row of tables: name classes or frequent caption words, "
+        "and get pictures.",
+        "max_pairs": semantic.Sm.max_pairs,
+        "parameters": {},
+    }
+    return [*entries, mode]

@@ -11,7 +11,7 @@ from grmd_gui.common.errors import InputError
 from grmd_gui.common.files import bundled
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.grmd.method import Coupled
-from grmd_gui.methods.registry import method_named
+from grmd_gui.methods.registry import METHODS, method_named
 
 DEFAULT_PRESET = "pascal"
 
@@ -88,3 +88,20 @@ class Settings:
             for name, value in self[direction].values().items()
             if value != default[direction][name]
         ]
+
+
+def several(names: str, preset: str | None, assignments: Iterable[str]) -> list[Settings]:
+    """Settings for `a,b` or `all`. An assignment goes to each method that has its parameter, or
+    written as `jrl:lambda=2` to that one alone."""
+    wanted = METHODS if names == "all" else dict.fromkeys(name.strip() for name in names.split(","))
+    chosen = [Settings.of(name, preset or DEFAULT_PRESET) for name in wanted]
+    for text in assignments:
+        scope, _, assignment = text.rpartition(":")
+        name = assignment.partition("=")[0].rpartition(".")[2].strip().lower()
+        within = [i for i, found in enumerate(chosen) if scope in ("", found.method.name)]
+        if not within:
+            raise InputError(f"{text!r} is for {scope}, which is not among the chosen methods.")
+        # Where none has the parameter, the first one says so.
+        for i in [i for i in within if name in chosen[i].method.parameters()] or within[:1]:
+            chosen[i] = chosen[i].assigned([assignment])
+    return chosen

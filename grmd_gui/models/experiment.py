@@ -1,97 +1,102 @@
 """One split of a dataset, prepared so that any method can be fitted and scored on it."""
 
-import time
-from dataclasses import dataclass, replace
-from functools import cached_property
+import uuid
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from grmd_gui.common.arrays import MODALITIES, Array, Direction, Modality, sides
+from grmd_gui.common.arrays import DIRECTIONS, MODALITIES, Direction, Modality, sides
 from grmd_gui.common.memo import Memo
 from grmd_gui.data.dataset import GIVEN, Dataset
-from grmd_gui.data.splits import Partition
-from grmd_gui.evaluation.judge import Judge, Measures
-from grmd_gui.features.extraction import Features, encode, extract
-from grmd_gui.features.patches import PATCHES, Patched
+from grmd_gui.data.splits import Partition, partition, whole
+from grmd_gui.evaluation.judge import Judge
+from grmd_gui.features.extraction import Features, extract
+from grmd_gui.features.patches import PATCHES
 from grmd_gui.methods.core.method import Method
-from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.space import Index, Space
 from grmd_gui.methods.settings import Settings
 from grmd_gui.models.model import Model
+from grmd_gui.models.outcome import Outcome
+from grmd_gui.models.search import Collection
 
-_ESTIMATE_CELLS = 30_000_000  # about as many scores as are ranked in a fifth of a second
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """One direction's rankings and their measures."""
-
-    dataset: Dataset
-    partition: Partition
-    judge: Judge
-    direction: Direction
-    method: Method
-    label: str  # the method's, for tables
-    queries: Array  # in the shared space
-    index: Index  # the gallery in it
-    measures: Measures
-    top: int | None  # R, if the measures are AP@R
-    estimated: bool  # from a sample of the queries; the others' AP is NaN
-    seconds: float  # spent on the fit
-
-    @property
-    def space(self) -> Space:
-        return self.index.space
-
-    @property
-    def factors(self) -> tuple[Array, Array]:
-        return self.index.keys(self.queries), self.index.matrix
-
-    def ranking(self, query: int, top: int | None = None) -> Array:
-        """Gallery positions for the query at this position, best first."""
-        return self.index.ranking(self.queries[query, None], top)
-
-    def partner_recall(self, top: int = 10) -> float | None:
-        """None if the gallery does not hold the queries' partners."""
-        if self.partition.gallery is not self.partition.queries:
-            return None
-        return self.judge.partner_recall(*self.factors, np.arange(len(self.queries)), top)
-
-
-class _Prepared:
-    """A partition's features under one pair of encoders."""
-
-    def __init__(self, features: dict[Modality, Features], partition: Partition) -> None:
-        self.features = features
-        self._items: dict[tuple[Modality, int], Items] = {}
-        for modality, found in features.items():
-            for rows in (partition.fit, partition.queries, partition.gallery):
-                self._items[modality, id(rows)] = Items(found.values, rows)
-
-    def items(self, modality: Modality, rows: Array) -> Items:
-        return self._items[modality, id(rows)]
+_ESTIMATE_CELLS = 25_000_000  # about as many scores as are ranked in a tenth of a second
 
 
 class Experiment:
-    """Safe to share between threads. `live` trades a slower first fit for quick refits."""
+    """Safe to share between threads, and to send to other processes, where it needs no files
+    once `features` has been called. `live` trades a slower first fit for quick refits."""
 
     def __init__(
         self, dataset: Dataset, partition: Partition, seed: int = 0, live: bool = False
     ) -> None:
         self.dataset, self.partition, self.seed, self.live = dataset, partition, seed, live
-        self._memo = Memo(6)
+        self.judge = Judge(dataset.labels[partition.queries], dataset.labels[partition.gallery])
+        self._features: dict[bool, dict[Modality, Features]] = {}
+        self._memo, self._token = Memo(8), uuid.uuid4()
 
-    @cached_property
-    def judge(self) -> Judge:
-        labels = self.dataset.labels
-        return Judge(labels[self.partition.queries], labels[self.partition.gallery])
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = self.dataset, self.partition, self.seed, self.live
+        return _received, (self._token, parts, self._features)
 
-    def has_patches(self, method: type[Method]) -> bool:
-        return method.uses_patches and GIVEN not in map(self.dataset.encoder, MODALITIES)
+    def fresh(self) -> "Experiment":
+        """The same split and features, with nothing prepared."""
+        experiment = Experiment(self.dataset, self.partition, self.seed, self.live)
+        experiment._features = self._features
+        return experiment
+
+    def require_scalable(self, method: type[Method]) -> None:
+        rows = self.partition
+        unseen = len(rows.queries) + len(rows.gallery) * (rows.gallery_name == "db")
+        method.require_size(len(rows.fit) + unseen * method.transductive)
+
+    def features(self, method: type[Method]) -> dict[Modality, Features]:
+        self.require_scalable(method)
+        if (patches := self._has_patches(method)) not in self._features:
+            self._features[patches] = {
+                side: extract(self.dataset, side, self.partition.fit, patches)
+                for side in MODALITIES
+            }
+        return self._features[patches]
+
+    def collection(self, method: type[Method]) -> Collection:
+        found = self.features(method)
+        encoders = {side: found[side].encoder for side in MODALITIES}
+        values = {side: found[side].values for side in MODALITIES}
+        key = "collection", self._has_patches(method)
+        return self._memo.get(key, lambda: Collection(self.dataset, encoders, values))
 
     def problem(self, method: type[Method]) -> Problem:
-        """What the method may see: no label outside the fit, and no pairing."""
-        return self._prepare(method)[1]
+        """What the method may see: outside the fit, no label and no pairing."""
+        collection, rows, patches = (
+            self.collection(method),
+            self.partition,
+            self._has_patches(method),
+        )
+
+        def plain() -> Problem:
+            return Problem(
+                images=collection.items("image", rows.fit),
+                texts=collection.items("text", rows.fit),
+                labels=self.dataset.labels[rows.fit],
+                groups=self.dataset.groups[rows.fit],
+                parts=1 + PATCHES * patches,
+                seed=self.seed,
+                live=self.live,
+            )
+
+        def with_pool() -> Problem:
+            # Each modality is ordered by its own content, which hides who is whose partner.
+            others = np.setdiff1d(np.union1d(rows.queries, rows.gallery), rows.fit)
+            images, texts = (
+                collection.items(side, others[np.argsort(self.dataset.keys[others, column])])
+                for column, side in enumerate(MODALITIES)
+            )
+            return replace(plain(), pool=(images, texts) if len(others) else None)
+
+        key = "problem", patches, method.transductive
+        return self._memo.get(key, with_pool if method.transductive else plain)
 
     def run(
         self,
@@ -102,39 +107,40 @@ class Experiment:
         estimate: bool = False,
     ) -> Outcome:
         """Fit and score. With `estimate`, a large problem scores only a fixed sample of queries."""
-        prepared, problem = self._prepare(type(method))
-        start = time.perf_counter()
-        space = method.space(problem, direction)
-        seconds = time.perf_counter() - start
-        return self._score(prepared, method, space, direction, top, curve, estimate, seconds)
-
-    def score(self, method: Method, space: Space, direction: Direction) -> Outcome:
-        """Score a space that was fitted to this experiment's problem by other means."""
-        return self._score(self._prepare(type(method))[0], method, space, direction, curve=False)
+        space = method.space(self.problem(type(method)), direction)
+        return self.score(method, space, direction, top, curve, estimate)
 
     def run_model(self, model: Model, direction: Direction, top: int | None = None) -> Outcome:
         """Score a saved model, through its own encoders."""
+        method, space = model.settings[direction], model.spaces[direction]
+        outcome = self.score(method, space, direction, top, source=model.collection(self.dataset))
+        return replace(outcome, seen=model.seen(self.dataset, self.partition.queries))
 
-        def prepare() -> _Prepared:
-            features = {
-                modality: Features(encoder, encode(self.dataset, modality, encoder))
-                for modality, encoder in model.encoders.items()
-            }
-            return _Prepared(features, self.partition)
+    def score(
+        self,
+        method: Method,
+        space: Space,
+        direction: Direction,
+        top: int | None = None,
+        curve: bool = True,
+        estimate: bool = False,
+        source: Collection | None = None,
+    ) -> Outcome:
+        source, rows = source or self.collection(type(method)), self.partition
+        asking, answering = sides(direction)
+        queries = source.items(asking, rows.queries).through(space.steps(asking))
+        index = Index(space, source.items(answering, rows.gallery).through(space.steps(answering)))
+        sample = max(50, _ESTIMATE_CELLS // len(rows.gallery)) if estimate else None
+        measures = self.judge.measure(index.keys(queries), index.matrix, top, curve, sample)
+        return Outcome(source, rows, self.judge, direction, method, queries, index, measures, top)
 
-        prepared = self._memo.get(model, prepare)
-        return self._score(
-            prepared, model.settings[direction], model.spaces[direction], direction, top
-        )
-
-    def model(self, settings: Settings, spaces: dict[Direction, Space] | None = None) -> Model:
+    def model(self, settings: Settings) -> Model:
         """The fitted model, which needs none of this data any more."""
-        prepared, problem = self._prepare(settings.method)
-        spaces = spaces or {side: settings[side].space(problem, side) for side in ("i2t", "t2i")}
+        problem = self.problem(settings.method)
         return Model(
             settings=settings,
-            spaces={direction: space.compact() for direction, space in spaces.items()},
-            encoders={modality: found.encoder for modality, found in prepared.features.items()},
+            spaces={side: settings[side].space(problem, side).compact() for side in DIRECTIONS},
+            encoders=self.collection(settings.method).encoders,
             widths={modality: problem.items(modality).width for modality in MODALITIES},
             classes=self.dataset.classes,
             dataset_name=self.dataset.name,
@@ -144,60 +150,23 @@ class Experiment:
             trained_on=np.unique(self.dataset.pair_keys(self.partition.fit)),
         )
 
-    def _prepare(self, method: type[Method]) -> tuple[_Prepared, Problem]:
-        partition, dataset, patches = self.partition, self.dataset, self.has_patches(method)
-        unseen = len(partition.queries) + len(partition.gallery) * (partition.gallery_name == "db")
-        method.require_size(len(partition.fit) + unseen * method.transductive)
+    def _has_patches(self, method: type[Method]) -> bool:
+        return method.uses_patches and GIVEN not in map(self.dataset.encoder, MODALITIES)
 
-        def prepare() -> tuple[_Prepared, Problem]:
-            features = {side: extract(dataset, side, partition.fit, patches) for side in MODALITIES}
-            prepared = _Prepared(features, partition)
-            return prepared, Problem(
-                images=prepared.items("image", partition.fit),
-                texts=prepared.items("text", partition.fit),
-                labels=dataset.labels[partition.fit],
-                groups=dataset.groups[partition.fit],
-                parts=1 + PATCHES * patches,
-                seed=self.seed,
-                live=self.live,
-            )
 
-        prepared, problem = self._memo.get(patches, prepare)
-        if not method.transductive:
-            return prepared, problem
+_arrived = Memo(5)
 
-        def with_pool() -> Problem:
-            # Each modality is ordered by its own content, which hides who is whose partner.
-            rows = np.setdiff1d(np.union1d(partition.queries, partition.gallery), partition.fit)
-            images, texts = (
-                Items(prepared.features[side].values, rows[np.argsort(dataset.keys[rows, column])])
-                for column, side in enumerate(MODALITIES)
-            )
-            return replace(problem, pool=(images, texts) if len(rows) else None, memos={})
 
-        return prepared, self._memo.get((patches, "pool"), with_pool)
+def _received(token: uuid.UUID, parts: tuple[Any, ...], features: Any) -> Experiment:
+    """A worker that is sent an experiment again keeps what it had prepared."""
+    experiment = _arrived.get(token, lambda: Experiment(*parts))
+    experiment._features = features | experiment._features
+    return experiment
 
-    def _score(
-        self,
-        prepared: _Prepared,
-        method: Method,
-        space: Space,
-        direction: Direction,
-        top: int | None = None,
-        curve: bool = True,
-        estimate: bool = False,
-        seconds: float = 0.0,
-    ) -> Outcome:
-        asking, answering = sides(direction)
-        queries = prepared.items(asking, self.partition.queries).through(space.steps(asking))
-        gallery = prepared.items(answering, self.partition.gallery).through(space.steps(answering))
-        index = Index(space, gallery)
-        left, right = index.keys(queries), index.matrix
-        sample = max(50, _ESTIMATE_CELLS // len(gallery))
-        estimated = estimate and sample < len(queries)
-        measures = self.judge.measure(left, right, top, curve, sample if estimated else None)
-        label = method.label(isinstance(prepared.features["image"].encoder, Patched))
-        return Outcome(
-            self.dataset, self.partition, self.judge, direction, method, label,
-            queries, index, measures, top, estimated, seconds,
-        )  # fmt: skip
+
+def train(
+    dataset: Dataset, settings: Settings | None = None, *, everything: bool = False, seed: int = 0
+) -> Model:
+    """Fit on the training and validation splits, or with `everything` on every labelled pair."""
+    rows = whole(dataset) if everything else partition(dataset, seed=seed)
+    return Experiment(dataset, rows, seed).model(settings or Settings.of())

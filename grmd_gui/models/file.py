@@ -20,8 +20,19 @@ FORMAT = "grmd-model"
 VERSION = 1
 
 
+def require_replaceable(path: Path) -> None:
+    """A slip such as `-o features.mat` must not cost the user that file."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name a .grmd file.")
+    if path.exists() and path.stat().st_size and path.suffix.lower() != ".grmd":
+        with reading(path, "a model"):
+            if not (zipfile.is_zipfile(path) and zipfile.Path(path, DOCUMENT).exists()):
+                raise InputError(f"{path} exists and is not a model, so it is left alone.")
+
+
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     """A failure or a kill midway leaves any earlier file at `path` whole."""
+    require_replaceable(Path(path).expanduser())
     contents = {
         "format": FORMAT,
         "format_version": VERSION,

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from grmd_gui.common.arrays import DIRECTIONS, Array, Direction
+from grmd_gui.common.arrays import DIRECTIONS, Array, Direction, sides
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import choice, number
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.space import RANKING_HELP, Space
-from grmd_gui.methods.grmd.bases import SCALINGS
+from grmd_gui.methods.grmd.bases import SCALINGS, laplacian
 from grmd_gui.methods.grmd.equations import Equations, Weights, equations
 
 
@@ -93,6 +93,11 @@ class Grmd(Coupled):
     def graph(self) -> tuple[float, int | None]:
         return self.alpha, self.k if self.alpha else None
 
+    def label_terms(self, problem: Problem, direction: Direction) -> float:
+        """The objective's constant: (1 − λ)‖S‖² − α·tr(SᵀLS)."""
+        S, L = problem.targets, laplacian(problem, sides(direction)[0], self.scaling, self.k)
+        return float(np.vdot(S, (1 - self.lam) * S - self.alpha * (L @ S)))
+
 
 @dataclass(frozen=True)
 class Uncoupled(Grmd):
@@ -103,5 +108,5 @@ class Uncoupled(Grmd):
         for side, penalty in zip(DIRECTIONS, (self.beta1, self.beta2), strict=True):
             system = self.equations(problem, side, problem.live)
             u, _ = system.solve(Weights(0, self.alpha, penalty, 1))
-            steps.append(system.query.steps(np.asarray(u)))
+            steps.append(system.query.steps(u))
         return Space(*steps, "euclidean", class_axes=True).ranked_by(self.ranking, problem)

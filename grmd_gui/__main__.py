@@ -1,0 +1,3 @@
+from grmd_gui.cli import main
+
+main()

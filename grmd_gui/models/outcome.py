@@ -1,0 +1,74 @@
+"""One direction's rankings on one split, and their measures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Direction
+from grmd_gui.data.dataset import Dataset
+from grmd_gui.data.splits import Partition
+from grmd_gui.evaluation.judge import Judge, Measures
+from grmd_gui.features.patches import Patched
+from grmd_gui.methods.core.method import Method
+from grmd_gui.methods.core.space import Index, Space
+from grmd_gui.models.search import Collection, Ranking
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    collection: Collection
+    partition: Partition
+    judge: Judge
+    direction: Direction
+    method: Method
+    queries: Array  # in the shared space
+    index: Index  # the gallery in it
+    measures: Measures
+    top: int | None  # R, if the measures are AP@R
+    seen: int = 0  # queries that a loaded model was trained on
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.collection.dataset
+
+    @property
+    def space(self) -> Space:
+        return self.index.space
+
+    @property
+    def label(self) -> str:
+        return self.method.label(isinstance(self.collection.encoders["image"], Patched))
+
+    @property
+    def estimated(self) -> bool:
+        """Whether only a sample of the queries was scored."""
+        return bool(np.isnan(self.measures.ap[-1]))
+
+    @property
+    def factors(self) -> tuple[Array, Array]:
+        """Two matrices whose product ranks the gallery for every query."""
+        return self.index.keys(self.queries), self.index.matrix
+
+    def ranking(self, position: int, top: int | None = None) -> Ranking:
+        """For the query at this position among the partition's."""
+        query = self.queries[position, None]
+        order = self.index.ranking(query, top)
+        return Ranking(
+            self.dataset, self.direction, query, self.index, self.partition.gallery, order
+        )
+
+    def partner_recall(self, top: int = 10) -> float | None:
+        """None if the gallery does not hold the queries' partners."""
+        if self.partition.gallery_name in ("train", "db"):
+            return None
+        return self.judge.partner_recall(*self.factors, np.arange(len(self.queries)), top)
+
+    def notices(self) -> list[str]:
+        """What a reader of these figures should know."""
+        total, empty = len(self.queries), self.judge.without_relevant
+        findings = {
+            f"The model was trained on {self.seen} of these {total} queries, so these figures "
+            "are too high.": self.seen,
+            f"Queries with nothing relevant in the gallery, which score 0: {empty}.": empty,
+        }
+        return [*(text for text, found in findings.items() if found), *self.dataset.notices]
