@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -13,19 +14,20 @@ class Cancelled(Exception):
     """The user stopped a running job."""
 
 
+@dataclass(frozen=True)
+class Roles:
+    """How a file's variables or columns were read, and how else they might be."""
+
+    choices: dict[str, dict[str, str]] = field(default_factory=dict)  # role → name → description
+    understood: dict[str, str] = field(default_factory=dict)  # role → name
+
+
 class UnclearInput(InputError):
-    """A file can be read in several ways; the import dialog or `--map` settles which.
+    """A file can be read in several ways; the import dialog or an option settles which."""
 
-    `choices` gives each role that may be mapped its candidates, each with a description.
-    `understood` holds the roles that were recognised.
-    """
-
-    def __init__(
-        self, message: str, choices: dict[str, dict[str, str]], understood: dict[str, str]
-    ) -> None:
+    def __init__(self, message: str, roles: Roles | None = None) -> None:
         super().__init__(message)
-        self.choices = choices
-        self.understood = understood
+        self.roles = roles or Roles()
 
 
 @contextmanager

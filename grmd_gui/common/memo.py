@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from grmd_gui.common.progress import check
+
 T = TypeVar("T")
 
 
@@ -14,17 +16,27 @@ class Memo:
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: dict[Hashable, Any] = {}
-        self._lock = threading.Lock()
+        self._under_way: set[Hashable] = set()
+        self._changed = threading.Condition()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """No lock is held while computing, so that a long job never holds up a slider."""
-        with self._lock:
+        """Waits only for a thread that is computing this very key."""
+        with self._changed:
+            while key in self._under_way:
+                self._changed.wait(0.1)
+                check()
             if key in self._values:
                 self._values[key] = self._values.pop(key)
                 return self._values[key]
-        value = compute()
-        with self._lock:
-            value = self._values.setdefault(key, value)
-            while len(self._values) > self._size:
-                del self._values[next(iter(self._values))]
-        return value
+            self._under_way.add(key)
+        try:
+            value = compute()
+            with self._changed:
+                self._values[key] = value
+                while len(self._values) > self._size:
+                    del self._values[next(iter(self._values))]
+            return value
+        finally:
+            with self._changed:
+                self._under_way.remove(key)
+                self._changed.notify_all()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 import xxhash
 
 from grmd_gui.common.arrays import Array, Matrix, blocks
-from grmd_gui.common.errors import InputError, UnclearInput
+from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.common.limits import require_memory
 from grmd_gui.data import pictures
 from grmd_gui.data.dataset import GIVEN, Dataset, ImportOptions, Skipped
@@ -36,6 +36,7 @@ class Draft:
     groups: Sequence[str] | None = None
     skipped: tuple[Skipped, ...] = ()
     notices: tuple[str, ...] = ()
+    roles: Roles = field(default_factory=Roles)
 
 
 def as_features(values: Matrix, what: str) -> Matrix:
@@ -110,6 +111,7 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
         image_features=draft.image_features,
         text_features=draft.text_features,
         skipped=draft.skipped,
+        roles=draft.roles,
     )
     # Pictures that cannot be trained on can still be searched with a saved model.
     if (reason := obstacle(dataset)) and dataset.pictures is None:
@@ -215,8 +217,7 @@ def _split_names(written: list[str], source: str, options: ImportOptions) -> lis
             f"{source}: the split holds {', '.join(map(repr, unknown))}, not train, val or test. "
             f"Say what each means, as in --map split:{unknown[0]}=train, or have a split made "
             "with --map split=none.",
-            {f"split:{value}": dict.fromkeys(SPLITS, "") for value in unknown},
-            {},
+            Roles({f"split:{value}": dict.fromkeys(SPLITS, "") for value in unknown}),
         )
     return [known[value.lower()] for value in written]
 

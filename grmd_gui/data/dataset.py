@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grmd_gui.common.arrays import MODALITIES, Array, Matrix, Modality
-from grmd_gui.common.errors import InputError
+from grmd_gui.common.errors import InputError, Roles
 from grmd_gui.data.names import SPLITS
 
 GIVEN = "given"  # the encoder of features that came in the file
@@ -59,6 +59,7 @@ class Dataset:
     text_features: Matrix | None = None  # (n, q) floats
     skipped: tuple[Skipped, ...] = ()
     notices: tuple[str, ...] = ()  # sentences that belong beside any result on this data
+    roles: Roles = field(default_factory=Roles)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from grmd_gui.common.arrays import Matrix
-from grmd_gui.common.errors import InputError, UnclearInput
+from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.data.assembly import Draft, as_features
 from grmd_gui.data.names import NONE, meaning
 from grmd_gui.data.pictures import is_visible
@@ -48,8 +48,7 @@ def find_embeddings(folder: Path, mapping: dict[str, str]) -> Embeddings:
             raise UnclearInput(
                 f"{folder}: {' and '.join(file.name for file in named)} could each be the "
                 f"{role}. Say which with --map {role}=FILE.",
-                {role: {file.name: "" for file in files}},
-                {},
+                Roles({role: {file.name: "" for file in files}}),
             )
         chosen.append(named[0] if named else None)
     settled = all(chosen) or any(role in mapping for role in Embeddings.ROLES)

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix, dense
-from grmd_gui.common.errors import InputError, UnclearInput
+from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.common.progress import track
 from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft, as_features
 from grmd_gui.data.names import NONE, SPLITS
 from grmd_gui.data.pictures import is_visible
-from grmd_gui.data.roles import PARTS, assign_roles
+from grmd_gui.data.roles import PARTS, assign_roles, offered
 from grmd_gui.data.text import tidy
 from grmd_gui.data.variables import Variables, read_list, read_variables
 
@@ -70,6 +70,7 @@ def read_feature_files(files: list[Path], source: Path, mapping: dict[str, str])
         image_features=parts["image"],
         text_features=parts["text"],
         notices=tuple(notices),
+        roles=offered(variables, roles),
     )
 
 
@@ -139,8 +140,7 @@ def _split_by_index(
             raise UnclearInput(
                 f"{source}: the split's indices run from {low} to {high} among {total} items, so "
                 "may count from 0 or from 1. Say which with --map index_base=0 or index_base=1.",
-                {"index_base": {"0": "as in Python", "1": "as in MATLAB"}},
-                {},
+                Roles({"index_base": {"0": "as in Python", "1": "as in MATLAB"}}),
             )
         first = int(base == "1")
         if low < first or high - first >= total:

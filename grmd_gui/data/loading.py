@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 
 from grmd_gui.common.errors import InputError, reading
@@ -31,20 +32,42 @@ def load_dataset(
     Raises `InputError`, naming the file and the cause.
     """
     is_sample = path == SAMPLE
-    location = bundled("sample_data") if is_sample else Path(path).expanduser().absolute()
+    location = bundled("sample_data") if is_sample else Path(location_of(path))
     if is_sample:
         image_encoder, text_encoder = image_encoder or "classic", text_encoder or "tfidf"
     options = ImportOptions(dict(mapping or {}), image_encoder, text_encoder, seed)
     with reading(location, "a dataset"):
         if not str(path) or not location.exists():
             raise InputError(f"{path} does not exist.")
-        location = Path(os.path.normpath(location))
         draft = (_read_folder if location.is_dir() else _read_file)(location, options.mapping)
     if is_sample:
         return assemble(draft, "Emoji sample", SAMPLE, options)
     generic = location.stem.lower() in ("pairs", "metadata")
     name = location.parent.name if generic else location.name
     return assemble(draft, name, str(location), options)
+
+
+def location_of(path: str | os.PathLike[str]) -> str:
+    """The `source` that the dataset at `path` will have."""
+    return SAMPLE if path == SAMPLE else os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+
+
+def stamp(dataset: Dataset) -> list[tuple[int, int] | None]:
+    """A quick look at the dataset's files, and at up to 300 pictures, that changes when they do."""
+    if dataset.source == SAMPLE:
+        return []
+    source, pictures = Path(dataset.source), dataset.pictures or ()
+    some = pictures[:: len(pictures) // 300 + 1]
+    read = cells.SUFFIXES | variables.SUFFIXES | {".json", ".list"}
+    inside = sorted(file for file in islice(source.glob("*"), 300) if file.suffix.lower() in read)
+    stamps: list[tuple[int, int] | None] = []
+    for file in (source, *inside, *some):
+        try:
+            status = file.stat()
+            stamps.append((0, 0) if file.is_dir() else (status.st_size, status.st_mtime_ns))
+        except OSError:
+            stamps.append(None)
+    return stamps
 
 
 def _read_file(path: Path, mapping: dict[str, str]) -> Draft:

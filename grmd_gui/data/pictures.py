@@ -84,6 +84,10 @@ def open_picture(path: Path, side: int = 256) -> Image.Image:
             raise InputError(f"{path} {_TOO_LARGE}.") from error
         except UnidentifiedImageError as error:
             raise InputError(f"{path} is not a picture in a known format.") from error
+    return shrunk(picture, side)
+
+
+def shrunk(picture: Image.Image, side: int = 256) -> Image.Image:
     return picture.reduce(max(1, min(picture.size) // side))
 
 

@@ -6,7 +6,7 @@ from typing import NoReturn
 import numpy as np
 
 from grmd_gui.common.arrays import Matrix, dense
-from grmd_gui.common.errors import InputError, UnclearInput
+from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.data.names import NONE, SPLITS, meaning
 from grmd_gui.data.variables import PICKLE_REASON, Variables
 
@@ -112,18 +112,22 @@ def _repeats(value: Matrix) -> bool:
     return len(np.unique(value)) < value.size
 
 
-def _refuse(
-    cause: str, variables: Variables, roles: dict[str, str], source: str, role: str = "image"
-) -> NoReturn:
+def offered(variables: Variables, roles: dict[str, str]) -> Roles:
     shapes = {
         name: "pickled" if value is None else "×".join(map(str, value.shape))
         for name, value in variables.items()
     }
+    return Roles(dict.fromkeys(ROLES, shapes), roles)
+
+
+def _refuse(
+    cause: str, variables: Variables, roles: dict[str, str], source: str, role: str = "image"
+) -> NoReturn:
+    shapes = offered(variables, roles).choices["image"]
     listing = ", ".join(f"{name} ({shape})" for name, shape in list(shapes.items())[:60])
     raise UnclearInput(
         f"{source}: {cause}. Its variables are: {listing or 'none'}. Say which is which with "
         f"--map {role}=NAME; the roles are image, text, label and split, or train.image, "
         "test.label and so on." + (f" {PICKLE_REASON}" if "pickled" in shapes.values() else ""),
-        dict.fromkeys(ROLES, shapes),
-        roles,
+        offered(variables, roles),
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from grmd_gui.common.errors import InputError, UnclearInput
+from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft
 from grmd_gui.data.cells import column_key, read_records
@@ -55,6 +55,7 @@ def read_table(path: Path, mapping: dict[str, str]) -> Draft:
         pictures=pictures,
         texts=[text for _, text in items] if "text" in columns or not embeddings.text else None,
         groups=column("split_group"),
+        roles=Roles(dict.fromkeys(_COLUMNS, examples), columns),
     )
     return embeddings.joined(draft, [row for row, _ in items])
 
@@ -98,7 +99,6 @@ def _columns(
         raise UnclearInput(
             f"{path}: {cause}. Its columns are: {', '.join(list(examples)[:60])}. Say which with "
             f"--map {role}=NAME" + ("." if role == "image" else f", or --map {role}=none."),
-            dict.fromkeys(_COLUMNS, examples),
-            columns,
+            Roles(dict.fromkeys(_COLUMNS, examples), columns),
         )
     return columns

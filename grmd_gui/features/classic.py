@@ -14,7 +14,10 @@ from grmd_gui.features.encoder import Encoder
 @storable
 @dataclass(frozen=True)
 class Classic(Encoder):
-    """The square root of a 4×4×4 RGB histogram beside a histogram of oriented gradients."""
+    """An 8×8×8 RGB histogram beside histograms of oriented gradients at two scales.
+
+    The fourth root keeps a plain background from swamping the other colours.
+    """
 
     @property
     def name(self) -> str:
@@ -23,12 +26,15 @@ class Classic(Encoder):
     def encode(self, items: Sequence[Image.Image]) -> Array:
         from skimage.feature import hog
 
-        colours, edges = [], []
+        colours, fine, coarse = [], [], []
         for picture in items:
             small = picture.resize((64, 64), Image.Resampling.BILINEAR)
-            bins = (np.asarray(small) // 64) @ np.array([16, 4, 1])
-            colours.append(np.sqrt(np.bincount(bins.ravel(), minlength=64)))
-            grey = np.asarray(small.convert("L"), dtype=np.float32) / 255
-            edges.append(hog(grey, pixels_per_cell=(12, 12), cells_per_block=(2, 2)))
-        parts = [unit_rows(np.array(part)) for part in (colours, edges)]
-        return np.hstack(parts, dtype=np.float32)
+            bins = (np.asarray(small) // 32) @ np.array([64, 8, 1])
+            colours.append(np.bincount(bins.ravel(), minlength=512) ** 0.25)
+            rgb, grey = (np.asarray(view, np.float32) / 255 for view in (small, small.convert("L")))
+            fine.append(hog(grey, pixels_per_cell=(8, 8), cells_per_block=(2, 2)))
+            coarse.append(
+                hog(rgb, pixels_per_cell=(16, 16), cells_per_block=(2, 2), channel_axis=-1)
+            )
+        weighted = zip((colours, fine, coarse), (1, 0.7, 0.7), strict=True)
+        return np.hstack([w * unit_rows(np.array(part)) for part, w in weighted], dtype=np.float32)

@@ -9,7 +9,7 @@ from typing import Any
 
 from grmd_gui.common.archive import storable
 from grmd_gui.common.arrays import Array, Modality
-from grmd_gui.common.errors import InputError
+from grmd_gui.common.errors import UnclearInput
 from grmd_gui.common.progress import check
 from grmd_gui.features import networks
 from grmd_gui.features.encoder import Encoder
@@ -84,7 +84,7 @@ class Neural(Encoder):
 
     def encode(self, items: Sequence[Any]) -> Array:
         if not is_installed():
-            raise InputError(
+            raise UnclearInput(
                 f"The {self.name} encoder needs the neural extra. In the project's folder, run: "
                 'pip install ".[neural]"\nOr use the encoders that need no download, which do far '
                 "worse on photographs: --image-encoder classic --text-encoder tfidf"

@@ -40,6 +40,15 @@ class Experiment:
         parts = self.dataset, self.partition, self.seed, self.live
         return _received, (self._token, parts, self._features)
 
+    @property
+    def can_estimate(self) -> bool:
+        """Whether `run` with `estimate` leaves any query out."""
+        return self._sample < len(self.partition.queries)
+
+    @property
+    def _sample(self) -> int:
+        return max(50, _ESTIMATE_CELLS // len(self.partition.gallery))
+
     def fresh(self) -> "Experiment":
         """The same split and features, with nothing prepared."""
         experiment = Experiment(self.dataset, self.partition, self.seed, self.live)
@@ -130,7 +139,7 @@ class Experiment:
         asking, answering = sides(direction)
         queries = source.items(asking, rows.queries).through(space.steps(asking))
         index = Index(space, source.items(answering, rows.gallery).through(space.steps(answering)))
-        sample = max(50, _ESTIMATE_CELLS // len(rows.gallery)) if estimate else None
+        sample = self._sample if estimate else None
         measures = self.judge.measure(index.keys(queries), index.matrix, top, curve, sample)
         return Outcome(source, rows, self.judge, direction, method, queries, index, measures, top)
 

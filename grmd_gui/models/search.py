@@ -12,7 +12,7 @@ from grmd_gui.common.arrays import Array, Direction, Matrix, Modality, sides
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.memo import Memo
 from grmd_gui.data.dataset import Dataset
-from grmd_gui.data.pictures import as_rgb, open_picture
+from grmd_gui.data.pictures import as_rgb, open_picture, shrunk
 from grmd_gui.data.text import tidy
 from grmd_gui.evaluation.order import ranked
 from grmd_gui.features.encoder import Encoder
@@ -104,7 +104,7 @@ class Collection:
                 raise InputError(f"The text encoder knows no word of “{sentence[:80]}”.")
             return encoder.encode([sentence])
         if isinstance(query, Image.Image):
-            return encoder.encode([as_rgb(ImageOps.exif_transpose(query))])
+            return encoder.encode([shrunk(as_rgb(ImageOps.exif_transpose(query)))])
         return encoder.encode([open_picture(Path(query).expanduser())])
 
     def search(

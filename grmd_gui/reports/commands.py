@@ -16,7 +16,8 @@ def command(
     options = dataset.options
     words = ["grmd", verb, dataset.source]
     if methods:
-        words += ["--methods", ",".join(settings.method.name for settings in methods)]
+        option = "--method" if len(methods) == 1 else "--methods"
+        words += [option, ",".join(settings.method.name for settings in methods)]
     for settings in methods:
         scope = f"{settings.method.name}:" if len(methods) > 1 else ""
         words += [word for text in settings.assignments() for word in ("--set", scope + text)]

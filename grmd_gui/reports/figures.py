@@ -155,11 +155,14 @@ def result_card(ranking: Ranking, rank: int, hit: Hit, query_row: int | None) ->
     )
 
 
-def query_results(ranking: Ranking, row: int, title: str) -> Results:
-    """The dataset's `row` as a query, with its top results."""
-    cards = (
-        result_card(ranking, *found, row) for found in enumerate(ranking.hits(slice(TOP_RESULTS)))
-    )
-    return Results(
-        title, item_card(ranking.dataset, row, sides(ranking.direction)[0]), tuple(cards)
-    )
+def top_cards(ranking: Ranking, query_row: int | None) -> tuple[Card, ...]:
+    hits = enumerate(ranking.hits(slice(TOP_RESULTS)))
+    return tuple(result_card(ranking, rank, hit, query_row) for rank, hit in hits)
+
+
+def query_results(outcome: Outcome, position: int, ranking: Ranking | None = None) -> Results:
+    """One of the split's queries, with its top results."""
+    row, direction = outcome.partition.queries[position], outcome.direction
+    title = f"{outcome.label}, {TITLES[direction].lower()}: AP {outcome.measures.ap[position]:.3f}"
+    query = item_card(outcome.dataset, row, sides(direction)[0])
+    return Results(title, query, top_cards(ranking or outcome.ranking(position), row))

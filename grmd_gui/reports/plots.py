@@ -115,6 +115,7 @@ class Card:
     relevant: bool | None = None  # None if unknown
     partner: bool = False
     probability: float | None = None
+    note: str = ""
 
     @property
     def heading(self) -> str:

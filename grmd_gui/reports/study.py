@@ -1,9 +1,10 @@
 """Runs what each figure needs and builds it, for `grmd figures` and for the window."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from grmd_gui.common.arrays import DIRECTIONS, Direction
 from grmd_gui.common.errors import InputError
@@ -15,7 +16,7 @@ from grmd_gui.models.file import load_model
 from grmd_gui.models.outcome import Outcome
 from grmd_gui.reports import figures, tables
 from grmd_gui.reports.commands import command
-from grmd_gui.reports.plots import Figure
+from grmd_gui.reports.plots import Card, Figure
 from grmd_gui.studies import insight, sweeps
 from grmd_gui.studies.comparison import Comparison, Entry, Protocol, ablations, compare
 from grmd_gui.studies.parallel import Workers
@@ -33,6 +34,7 @@ class Study:
     model: Path | None = None  # a saved model, in place of `methods`
     query: str | None = None  # an item's id
     workers: Workers = Workers()  # noqa: RUF009  (immutable)
+    prepared: Callable[[Protocol], Experiment] | None = None  # the window's, to reuse
     preset: str | None = None  # for GRMD's own figures, where it is not among `methods`
 
     def figure(self, kind: str) -> Figure:
@@ -59,6 +61,13 @@ class Study:
         return replace(
             figure, command=command("figures", self.dataset, methods, self.protocol, *words)
         )
+
+    def search(self, query: Card) -> str:
+        """The command nearest to a free query. It fits on all the training data."""
+        words = ["--text", query.text] if query.picture is None else ["--image", str(query.picture)]
+        words += ["--model", str(self.model)] if self.model else []
+        protocol = Protocol(seed=self.protocol.seed)
+        return command("search", self.dataset, () if self.model else self.methods, protocol, *words)
 
     def overview(self, kind: str, comparison: Comparison | None) -> Figure:
         """PR curves or per-class bars, of a comparison or else of the saved model."""
@@ -92,11 +101,16 @@ class Study:
 
     @cached_property
     def _experiment(self) -> Experiment:
-        return self.protocol.experiment(self.dataset)
+        return (
+            self.prepared(self.protocol)
+            if self.prepared
+            else self.protocol.experiment(self.dataset)
+        )
 
     @cached_property
     def _validation(self) -> Experiment:
-        return replace(self.protocol, split="validation").experiment(self.dataset, live=True)
+        protocol = replace(self.protocol, split="validation")
+        return self.prepared(protocol) if self.prepared else protocol.experiment(self.dataset, True)
 
     def _caption(self, experiment: Experiment) -> str:
         source = f"GRMD on {self.dataset.name}: {experiment.partition.description}."
@@ -117,7 +131,7 @@ class Study:
     def _convergence(self) -> Figure:
         top, runs = self.protocol.top, []
         for direction in self.directions:
-            assert isinstance(method := self._grmd[direction], Grmd)
+            method = cast(Grmd, self._grmd[direction])
             runs.append(sweeps.convergence(self._experiment, method, direction, top))
         return figures.convergence(runs, top, self._caption(self._experiment))
 
@@ -132,22 +146,17 @@ class Study:
 
     def _map(self) -> Figure:
         outcomes = self._outcomes(self.methods[0])
-        return _joined([figures.shared_space(insight.lay_out(found)) for found in outcomes])
+        return _joined([figures.shared_space(insight.Layout(found)) for found in outcomes])
 
     def _query(self) -> Figure:
         rows = self._experiment.partition
         ids = [self.dataset.ids[row] for row in rows.queries]
         if self.query not in (None, *ids):
             raise InputError(f"{self.query!r} is not a {rows.split} query; one that is: {ids[0]}")
-        position, panels = ids.index(self.query) if self.query else 0, []
-        for settings in self.methods:
-            for found in self._outcomes(settings):
-                ap = found.measures.ap[position]
-                title = f"{found.label}, {figures.TITLES[found.direction].lower()}: AP {ap:.3f}"
-                panels.append(
-                    figures.query_results(found.ranking(position), rows.queries[position], title)
-                )
-        caption = " ".join([f"{self.dataset.name}: {rows.description}.", *found.notices()])
+        outcomes = [found for settings in self.methods for found in self._outcomes(settings)]
+        position = ids.index(self.query) if self.query else 0
+        panels = [figures.query_results(found, position) for found in outcomes]
+        caption = " ".join([f"{self.dataset.name}: {rows.description}.", *outcomes[0].notices()])
         return Figure("query", tuple(panels), f"{caption} {figures.MARKS}")
 
 

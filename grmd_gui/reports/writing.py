@@ -43,6 +43,17 @@ def companions(path: Path) -> tuple[Path, Path]:
     return path.with_suffix(".csv"), path.with_suffix(".txt")
 
 
+def foreign_companions(path: Path) -> tuple[Path, ...]:
+    """Those that exist and are not from an earlier export, such as `pairs.csv` for `pairs.png`."""
+    numbers, note = companions(path)
+    try:
+        with numbers.open("rb") as file:
+            ours = b"panel," in file.read(9)
+    except OSError:
+        ours = False
+    return () if ours else tuple(file for file in (numbers, note) if file.exists())
+
+
 def export_figure(figure: Figure, path: Path) -> list[Path]:
     from grmd_gui.reports.drawing import draw
 

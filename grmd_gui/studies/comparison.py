@@ -141,6 +141,7 @@ def compare(
     """`on_update` sees the table as it fills in. A method's failure is kept in its entry."""
     gallery_name = protocol.experiment(dataset).partition.gallery_name
     comparison = Comparison(dataset, protocol, gallery_name, tuple(entries))
+    on_update(comparison)
     count = (protocol.splits or 1) * len(entries)
     results = _results(dataset, entries, protocol, workers.suited_to(len(dataset), count))
     for split, row, result in track(results, "Comparing methods", count):

@@ -27,50 +27,37 @@ def confusion(outcome: Outcome) -> Confusion:
     return Confusion(labels.T @ by_query / np.where(sizes, sizes, np.nan)[:, None], by_query)
 
 
-@dataclass(frozen=True, eq=False)
 class Layout:
-    """The shared space on a plane. Each modality is centred and scaled on its own, since one is
-    often projected much smaller than the other."""
+    """The shared space seen on a plane.
 
-    outcome: Outcome
-    points: Array  # (m, 2): the first queries, then the first of the gallery
-    queries: int  # how many of them are queries
-    axes: Array
-    frames: tuple[tuple[Array, float], ...]  # each side's centre and spread
+    Each modality is centred and its items put at unit distance, since one is often projected much
+    smaller than the other. The plane is the one, among the leading principal axes, that best lays
+    the classes round a circle in their order. Unlike the first two axes themselves it shows every
+    class, and it moves with the parameters without jumps or flips.
+    """
 
-    @property
-    def rows(self) -> Array:
-        """The dataset's row for each point."""
-        rows = self.outcome.partition
-        return np.append(
-            rows.queries[: self.queries], rows.gallery[: len(self.points) - self.queries]
-        )
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome, partition = outcome, outcome.partition
+        vectors = outcome.queries[:MAP_POINTS], outcome.index.gallery[:MAP_POINTS]
+        self.queries = len(vectors[0])  # the points are these, then gallery items
+        self.rows = np.append(partition.queries[:MAP_POINTS], partition.gallery[:MAP_POINTS])
+        self._centres = [outcome.space.normal(side).mean(axis=0) for side in vectors]
+        points = np.vstack([self._directions(found, side) for side, found in enumerate(vectors)])
+        labels = outcome.dataset.labels[self.rows]
+        angles = 2 * np.pi * np.arange(labels.shape[1]) / max(3, labels.shape[1])
+        members = labels / labels.sum(axis=0).clip(min=1)
+        target = members @ np.column_stack([np.sin(angles), np.cos(angles)])
+        span = principal_axes(points, max(10, labels.shape[1]))
+        left, _, right = np.linalg.svd(span.T @ (points.T @ target), full_matrices=False)
+        self._axes = span @ left @ right
+        self.points = points @ self._axes
 
     def place(self, vectors: Array, side: int) -> Array:
         """Where further queries (side 0) or gallery items (side 1) fall."""
-        centre, spread = self.frames[side]
-        return (self.outcome.space.normal(vectors) - centre) / spread @ self.axes
+        return self._directions(vectors, side) @ self._axes
 
-
-def lay_out(outcome: Outcome, previous: Layout | None = None) -> Layout:
-    """The two leading principal axes; or, to move without jumps or flips, the two orthonormal
-    axes that best keep the `previous` layout of the same items."""
-    parts = [outcome.space.normal(v[:MAP_POINTS]) for v in (outcome.queries, outcome.index.gallery)]
-    frames = tuple((v.mean(axis=0), float(np.sqrt(v.var(axis=0).sum())) or 1.0) for v in parts)
-    points = np.vstack(
-        [(v - centre) / spread for v, (centre, spread) in zip(parts, frames, strict=True)]
-    )
-    alike = previous and (previous.outcome.partition, previous.outcome.direction) == (
-        outcome.partition,
-        outcome.direction,
-    )
-    if previous and alike and points.shape[1] > 1:
-        left, _, right = np.linalg.svd(points.T @ previous.points, full_matrices=False)
-        axes = left @ right
-    else:
-        axes = principal_axes(points, 2)
-        axes = np.pad(axes, [(0, 0), (0, 2 - axes.shape[1])])
-    return Layout(outcome, points @ axes, len(parts[0]), axes, frames)
+    def _directions(self, vectors: Array, side: int) -> Array:
+        return unit_rows(self.outcome.space.normal(vectors) - self._centres[side])
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 import contextvars
 import tempfile
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -56,6 +57,8 @@ class Workers:
     def _spread(self, jobs: dict[int, Callable[[], T]]) -> Iterator[tuple[int, T]]:
         import joblib
 
+        # Loky renews a worker whose memory has grown, which is harmless, and warns that it did.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         with ExitStack() as stack:
             if self.cluster:
                 stack.enter_context(_connected(self.cluster))

@@ -24,6 +24,7 @@ class Method(ABC):
     fidelity: ClassVar[Literal["checked", "textbook", "reconstructed", "original"]]
     transductive: ClassVar[bool] = False  # sees the features of the items it will be scored on
     directed: ClassVar[bool] = False  # learns a different space for each direction
+    quick: ClassVar[bool] = False  # refits take moments, so its sliders can show their traces
     uses_patches: ClassVar[bool] = False
     max_pairs: ClassVar[int | None] = None
     order: ClassVar[tuple[str, ...]] = ()  # parameters to list first

@@ -8,6 +8,7 @@ from grmd_gui.common.errors import InputError
 
 Value: TypeAlias = float | int | str
 Scale: TypeAlias = Literal["linear", "log", "log or zero"]
+AUTO = "auto"  # as a default: the fit chooses, and reports its choice in `Space.chosen`
 _ZERO_ZONE = 0.02  # of a slider that reaches zero below its logarithmic range
 
 
@@ -33,11 +34,15 @@ class Parameter:
 
     @property
     def range_text(self) -> str:
-        zero = "0, or " if self.scale == "log or zero" else ""
+        zero = (
+            "auto, or " if self.default == AUTO else "0, or " if self.scale == "log or zero" else ""
+        )
         return ", ".join(self.choices) or f"{zero}{self.low:g} to {self.high:g}"
 
     def checked(self, given: Any) -> Value:
         """`given`, which may be text, as a value in range."""
+        if given == AUTO == self.default:
+            return AUTO
         if self.choices:
             if given in self.choices:
                 return given
@@ -65,7 +70,9 @@ class Parameter:
         value = min(max(float(f"{value:.3g}"), self.low), self.high)
         return round(value) if self.is_whole else float(value)
 
-    def position(self, value: float) -> float:
+    def position(self, value: Value) -> float:
+        if isinstance(value, str):
+            return 0.25
         if self.scale == "linear":
             return (value - self.low) / (self.high - self.low)
         if value < self.low:
@@ -75,7 +82,7 @@ class Parameter:
 
 
 def number(
-    default: float,
+    default: float | str,
     low: float,
     high: float,
     label: str,

@@ -1,6 +1,6 @@
 """A trained shared space, and the rules that score a query against a gallery in it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -49,6 +49,7 @@ class Space:
     class_axes: bool = False  # the first coordinates are one score for each class
     chance: Chance | None = None
     notes: tuple[str, ...] = ()  # what the fit chose or found, for the user
+    chosen: dict[str, float] = field(default_factory=dict)  # for parameters left at "auto"
 
     def steps(self, modality: Modality) -> Steps:
         return self.image if modality == "image" else self.text

@@ -18,7 +18,7 @@ from grmd_gui.methods.grmd.equations import Equations, Weights, equations
 class Coupled(Method):
     """The terms that GRMD and MDCR share."""
 
-    directed = True
+    directed = quick = True
 
     lam: float = number(
         0.4, 0.01, 0.99, "λ", "Pairing against classes: higher pulls each picture towards its own "

@@ -1,0 +1,115 @@
+"""Starting the window, from the command line or from a script."""
+
+import gc
+import logging
+import logging.handlers
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from grmd_gui.common.files import state_folder
+from grmd_gui.features import neural
+from grmd_gui.ui.state.documents import Documents, Opening
+from grmd_gui.ui.state.session import Session
+
+if TYPE_CHECKING:
+    from grmd_gui.ui.window import MainWindow
+
+_open_windows: list["MainWindow"] = []
+
+
+def open_window(
+    path: str | os.PathLike[str] | None = None,
+    model: str | os.PathLike[str] | None = None,
+    **choices: Any,
+) -> "MainWindow":
+    """Show the window and return at once, using the running QApplication if there is one.
+
+    Without `path` it returns to where it was left, or opens the sample. `choices` may give
+    `options` (ImportOptions), `settings` (Settings) and `gallery`.
+    """
+    if not QApplication.instance():
+        QApplication(["grmd"]).setDesktopFileName("grmd")
+    if not _open_windows:
+        _host.start()
+    # The data loads while the widgets' modules do.
+    documents = Documents(Session())
+    if path is not None and Path(path).suffix.lower() == ".grmd":
+        path, model = None, path
+    choices["model"] = Path(model) if model else None
+    if path is None:
+        documents.reopen(**choices)
+    else:
+        documents.open(Opening(os.fspath(path), **choices))
+    from grmd_gui.ui.window import MainWindow
+
+    window = MainWindow(documents)
+    _open_windows.append(window)
+    window.closed.connect(lambda: _forget(window))
+    window.show()
+    return window
+
+
+def _forget(window: "MainWindow") -> None:
+    _open_windows.remove(window)
+    if not _open_windows:
+        _host.stop()
+
+
+class _Host:
+    """What the process must do differently while any window is open."""
+
+    def start(self) -> None:
+        # The window's thread retakes the interpreter's lock after each call to Qt, and would
+        # otherwise wait 5 ms for a busy worker every time.
+        self._interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0002)
+        # A collection that starts in a worker would destroy Qt objects on the wrong thread.
+        gc.disable()
+        self._collector, self._rounds = QTimer(interval=500), 0
+        self._collector.timeout.connect(self._collect)
+        self._collector.start()
+        neural.runner.apart = True
+        self._log: logging.Handler = logging.NullHandler()
+        with suppress(OSError):
+            state_folder().mkdir(parents=True, exist_ok=True)
+            file = state_folder() / "grmd.log"
+            self._log = logging.handlers.RotatingFileHandler(
+                file, "a", 10**6, 1, "utf-8", delay=True
+            )
+        self._log.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
+        logging.getLogger("grmd_gui").addHandler(self._log)
+
+    def _collect(self) -> None:
+        """Only what is young is searched for cycles: searching everything would stall the window."""
+        self._rounds += 1
+        gc.collect(0 if self._rounds % 20 else 1)
+
+    def stop(self) -> None:
+        sys.setswitchinterval(self._interval)
+        self._collector.stop()
+        gc.enable()
+        neural.runner.stop()
+        logging.getLogger("grmd_gui").removeHandler(self._log)
+        self._log.close()
+
+
+_host = _Host()
+
+
+def run(path: str | None, model: Path | None, **choices: Any) -> int:
+    window = open_window(path, model, **choices)
+
+    def unexpected(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+        logging.getLogger(__name__).error("The window failed", exc_info=error)
+        window.session.report(error)
+
+    sys.excepthook = unexpected
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    return QApplication.exec()

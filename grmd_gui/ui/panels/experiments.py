@@ -1,0 +1,93 @@
+"""The GRMD paper's experiments: sensitivity, convergence and ablations."""
+
+from grmd_gui.reports.plots import Figure
+from grmd_gui.reports.study import Study
+from grmd_gui.ui.dialogs import files
+from grmd_gui.ui.panels.insight import Tab
+from grmd_gui.ui.state.exports import remarked
+from grmd_gui.ui.state.session import Session
+from grmd_gui.ui.state.workspace import Source, View
+from grmd_gui.ui.widgets.basics import Choice, Text, button, column, row
+from grmd_gui.ui.widgets.figure import FigureView
+from grmd_gui.ui.widgets.thumbnails import Thumbnails
+
+_KINDS = {
+    "sensitivity": (
+        "Sensitivity",
+        "Validation MAP as two of α, β₁ and β₂ vary. Click a cell to move the sliders there.",
+    ),
+    "convergence": (
+        "Convergence",
+        "The paper's alternating algorithm, against the direct solution.",
+    ),
+    "ablation": (
+        "Ablations",
+        "GRMD without its graph term (A), and without its correlation term (B).",
+    ),
+}
+
+
+class ExperimentsTab(Tab):
+    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
+        super().__init__(session, thumbnails)
+        self._results: dict[str, tuple[Study, Figure]] = {}
+        self.kind = Choice("Experiment", {kind: title for kind, (title, _) in _KINDS.items()})
+        self.kind.setMinimumContentsLength(12)
+        self.start, self.export = button("Run", self.run), button("Export…", self.ask_export)
+        self.about, self.caption, self.figure = (
+            Text(),
+            Text(scale=0.9, quiet=True),
+            FigureView("Experiment"),
+        )
+        controls = row(self.kind, self.start, self.export, (self.about, 1))
+        self.setLayout(column(controls, (self.figure, 1), self.caption, margin=6))
+        self.kind.chosen.connect(self._show)
+        self.figure.cell_clicked.connect(self._go_to)
+        self._show()
+
+    def draw(self, view: View) -> None:
+        self.start.setEnabled(view.outcome is not None)
+        if any(study.dataset is not view.dataset for study, _ in self._results.values()):
+            self._results = {}
+            self._show()
+
+    def run(self) -> None:
+        if not (view := self.session.view) or not (workspace := view.request.workspace):
+            return
+        kind, remarks, protocol = self.kind.value, self.session.remarks, view.request.protocol
+        study = Study(
+            view.dataset,
+            [self.session.settings_for("grmd")],
+            protocol,
+            prepared=workspace.experiment,
+        )
+
+        def done(figure: Figure) -> None:
+            self._results[kind] = study, remarked(figure, remarks)
+            self._show()
+
+        self.session.run(_KINDS[kind][0], lambda: study.figure(kind), done)
+
+    def _show(self) -> None:
+        figure = self._results.get(self.kind.value, (None, None))[1]
+        self.about.setText(_KINDS[self.kind.value][1])
+        self.figure.show_figure(figure)
+        self.caption.setText(
+            figure.caption if figure else "Press Run. It uses GRMD's parameters as you left them."
+        )
+        self.export.setEnabled(figure is not None)
+
+    def _go_to(self, panel: int, column: int, row: int) -> None:
+        if self.kind.value == "sensitivity":
+            study = self._results["sensitivity"][0]
+            grid = study.grids[panel]
+            self.session.use(
+                Source(study.methods[0].changed(grid.values(row, column), grid.direction)),
+                by_hand=False,
+            )
+            self.session.set_direction(grid.direction)
+
+    def ask_export(self) -> None:
+        if not (figure := self.figure.figure):
+            return self.session.warned.emit("Run the experiment first.")
+        files.export_figure(self, self.session, figure.name, lambda: figure)

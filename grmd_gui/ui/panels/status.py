@@ -1,0 +1,54 @@
+"""The status bar's progress of whatever is running, with Cancel."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from grmd_gui.ui.state.lane import Lane
+from grmd_gui.ui.state.session import Session
+from grmd_gui.ui.widgets.basics import Text, button, named, row
+
+
+class Activity(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._lanes = session.opening, session.jobs, session.live
+        self._seen: object = None
+        self.text = Text(wrap=False)
+        self.bar = named(
+            QProgressBar(textVisible=False, maximumWidth=140, maximumHeight=12), "Progress"
+        )
+        self.stop = button("Cancel", self.cancel)
+        self.stop.setMaximumHeight(self.fontMetrics().height() + 6)
+        self.setLayout(row(self.text, self.bar, self.stop))
+        self.setFixedHeight(self.stop.maximumHeight())
+        self._timer = QTimer(self, interval=150)
+        self._timer.timeout.connect(self._show)
+        for lane in self._lanes:
+            lane.changed.connect(self._wake)
+        self._show()
+
+    def _wake(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _busy(self) -> Lane | None:
+        return next((lane for lane in self._lanes if lane.jobs), None)
+
+    def cancel(self) -> None:
+        if lane := self._busy():
+            lane.cancel()
+
+    def _show(self) -> None:
+        lane = self._busy()
+        job = lane.jobs[0] if lane else None
+        lasting = job is not None and job is self._seen  # a quick job would only flicker
+        self._seen = job
+        for widget in (self.text, self.bar, self.stop):
+            widget.setVisible(lasting)
+        if not job:
+            self._timer.stop()
+        elif lasting:
+            board = job.board
+            self.text.setText((board.text or f"{job.title}…")[:110])
+            self.bar.setMaximum(0 if board.fraction is None else 1000)
+            self.bar.setValue(round(1000 * (board.fraction or 0)))

@@ -1,0 +1,1 @@
+"""What the window shows, and the threads that compute it. No widgets."""

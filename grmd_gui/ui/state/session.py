@@ -1,0 +1,202 @@
+"""What the window is showing. Panels change it, and redraw when it says so."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from grmd_gui.common.arrays import Array, Direction, opposite
+from grmd_gui.common.errors import Cancelled, InputError, explain
+from grmd_gui.common.files import state_folder
+from grmd_gui.methods.settings import Settings
+from grmd_gui.ui.state.history import History
+from grmd_gui.ui.state.lane import Job, Lane
+from grmd_gui.ui.state.workspace import FreeQuery, Request, Source, View, Workspace
+
+PEEKED = "Parameters were changed while Test was on show, so test figures may be optimistic."
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Some of the queries, picked in a plot."""
+
+    title: str
+    rows: Array
+
+
+class Session(QObject):
+    requested = Signal()  # `request` has changed
+    shown = Signal()  # `view` has changed
+    caught_up = Signal()  # and it answers the newest request
+    rested = Signal()  # and that has stood for a moment
+    history_changed = Signal()
+    selected = Signal(object)  # a Selection
+    said = Signal(str)  # in passing
+    warned = Signal(str)  # until it is dismissed
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.request, self.history = Request(), History()
+        self.view: View | None = None
+        self.peeked = False
+        self.trail: list[Request] = []  # for Back
+        self._last_used: dict[str, Settings] = {}
+        self.live, self.jobs, self.opening = Lane(self), Lane(self), Lane(self)
+        self._rest = QTimer(self, singleShot=True, interval=300)
+        self._rest.timeout.connect(self._on_rest)
+
+    @property
+    def settings(self) -> Settings:
+        return self.request.source.settings
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What belongs beside any test figure from this session."""
+        return (PEEKED,) if self.peeked else ()
+
+    def change(self, **changes: Any) -> None:
+        """Ask for a view with these fields of the request changed. The newest request wins."""
+        before, request = self.request, replace(self.request, **changes)
+        self.request = request
+        self._rest.stop()
+        self.requested.emit()
+        if request.workspace:
+            title = f"Training {request.source.settings.method.title}"
+            job = Job(title, partial(request.workspace.answer, request), self._show, self._revert)
+            # A drag keeps showing what finishes; but it should not wait for an exact score.
+            starts_drag = request.dragging and not before.dragging
+            self.live.replace(job, interrupt=request.context != before.context or starts_drag)
+
+    def begin(self, request: Request, history: History, peeked: bool) -> None:
+        """Start on another dataset."""
+        self.history, self.peeked, self.trail, self.view = history, peeked, [], None
+        self.request = request
+        self.history_changed.emit()
+        self.change()
+
+    def use(self, source: Source, gesture: str = "", by_hand: bool = True) -> None:
+        old = self.request.source
+        if source != old:
+            self.history.leave(old, gesture, self.request.dragging)
+            retuned = source.settings.method is old.settings.method and not source.model
+            self.peeked |= by_hand and retuned and self.request.protocol.split == "test"
+            self._last_used[old.settings.method.name] = old.settings
+        self.change(source=source)
+
+    def set_parameters(self, values: dict[str, Any], direction: Direction | None = None) -> None:
+        direction = direction or self.request.direction
+        self.use(Source(self.settings.changed(values, direction)), f"{direction} {list(values)}")
+
+    def set_dragging(self, dragging: bool) -> None:
+        self.history.end_gesture()
+        self.change(dragging=dragging)
+
+    def settings_for(self, method: str) -> Settings:
+        """As the user left that method, or else its defaults."""
+        if method == self.settings.method.name:
+            return self.settings
+        return self._last_used.get(method) or Settings.of(method)
+
+    def set_method(self, method: str) -> None:
+        self.use(Source(self.settings_for(method)))
+
+    def undo(self, back: bool = True) -> None:
+        self.change(source=self.history.step(self.request.source, back))
+
+    def pin(self, source: Source | None) -> None:
+        if source:
+            self.history.record(source, source)
+        self.change(pinned=source)
+        self.history_changed.emit()
+
+    def set_protocol(self, **changes: Any) -> None:
+        protocol, query = replace(self.request.protocol, **changes), self.request.query
+        if protocol.split != self.request.protocol.split:
+            self.trail, query = [], query if isinstance(query, FreeQuery) else None
+        self.change(protocol=protocol, query=query, right=(), wrong=())
+
+    def set_direction(self, direction: Direction) -> None:
+        query = self.request.query
+        if direction != self.request.direction:
+            self.ask(None if isinstance(query, FreeQuery) else query, direction)
+
+    def ask(self, query: int | FreeQuery | None, direction: Direction | None = None) -> None:
+        self.trail = [*self.trail[-50:], self.request]
+        self.change(query=query, direction=direction or self.request.direction, right=(), wrong=())
+
+    def search(self, content: Any) -> None:
+        """For a sentence, or for a picture or its path."""
+        self.ask(FreeQuery(content), "t2i" if isinstance(content, str) else "i2t")
+
+    def follow(self, row: int) -> None:
+        """Make a result the query, in the other direction."""
+        self.ask(row, opposite(self.view.request.direction if self.view else "i2t"))
+
+    def back(self) -> None:
+        if self.trail:
+            old = self.trail.pop()
+            self.change(query=old.query, direction=old.direction, right=old.right, wrong=old.wrong)
+
+    def mark(self, row: int, right: bool) -> None:
+        """Feedback re-ranks the current query's list, and enters no measure."""
+        old = self.request
+        kept = [tuple(r for r in rows if r != row) for rows in (old.right, old.wrong)]
+        if row not in (old.right if right else old.wrong):
+            kept[not right] += (row,)
+        self.change(right=kept[0], wrong=kept[1])
+
+    def run(self, title: str, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
+        """Queue a long job, which sliders neither wait for nor cancel."""
+        self.jobs.submit(Job(title, work, done, self.report))
+
+    def write(self, title: str, work: Callable[[], list[Path]]) -> None:
+        def done(paths: list[Path]) -> None:
+            others = f" and {len(paths) - 1} more beside it" if len(paths) > 1 else ""
+            self.said.emit(f"Wrote {paths[0]}{others}")
+
+        self.jobs.submit(Job(title, work, done, self.report, saves=True))
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, Cancelled):
+            self.said.emit("Cancelled")
+        elif isinstance(error, InputError):
+            self.warned.emit(str(error))
+        else:
+            self.warned.emit(f"{explain(error)}\nThe details are in {state_folder() / 'grmd.log'}")
+
+    def close(self) -> None:
+        self._rest.stop()
+        for lane in (self.parent() or self).findChildren(Lane):
+            lane.close()
+
+    def _show(self, view: View) -> None:
+        self.view = view
+        self.shown.emit()
+        if view.request is self.request:
+            self._rest.start()
+            self.caught_up.emit()
+
+    def _revert(self, error: Exception) -> None:
+        """The controls go back to what is on show."""
+        self.report(error)
+        if self.view and not self.live.jobs:
+            self.request = replace(self.view.request, dragging=False)
+            self.requested.emit()
+
+    def _on_rest(self) -> None:
+        outcome = self.view and self.view.outcome
+        if self.request.dragging:
+            return self.change(dragging=False) if outcome and outcome.estimated else None
+        if outcome:
+            self.history.record(self.request.source, self.request.pinned).note(outcome)
+            if self.view and self.view.pinned and self.request.pinned:
+                self.history.record(self.request.pinned, self.request.pinned).note(self.view.pinned)
+            self.history_changed.emit()
+        self.rested.emit()
+
+    @property
+    def workspace(self) -> Workspace | None:
+        return self.request.workspace

@@ -1,0 +1,114 @@
+"""The shared space as a scatter plot, with a lasso."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QColor, QPolygonF
+
+from grmd_gui.common.arrays import Array
+from grmd_gui.reports.plots import COLOURS, Scatter, shortened
+from grmd_gui.ui.widgets.plots import Plot
+
+
+class _LassoBox(pg.ViewBox):
+    drawn = Signal(object, bool)  # the outline so far, and whether it is finished
+
+    def mouseDragEvent(self, event: Any, axis: Any = None) -> None:
+        event.accept()
+        if event.isStart():
+            self._outline = [self.mapSceneToView(event.buttonDownScenePos())]
+        self._outline.append(self.mapSceneToView(event.scenePos()))
+        self.drawn.emit(list(self._outline), event.isFinish())
+
+
+class MapPlot(Plot):
+    hovered = Signal(int)  # a point, or −1
+    point_clicked = Signal(int)
+    lassoed = Signal(object)  # (m,) bool
+
+    def __init__(self) -> None:
+        super().__init__(_LassoBox(enableMenu=False))
+        self.hideAxis("left")
+        self.hideAxis("bottom")
+        self.box.setAspectLocked()
+        self.box.drawn.connect(self._on_lasso)
+        self.points = self._start = np.empty((0, 2))
+        self.star = np.empty((0, 2))  # the query, then its results
+        self._glide = QVariantAnimation(self, duration=160, startValue=0.0, endValue=1.0)
+        self._glide.valueChanged.connect(self._place)
+
+    def draw(self, panel: Scatter) -> None:
+        ink = self.palette().text().color()
+        if self.is_new(panel.ids, panel.title):
+            self.points, self._groups = panel.points, []
+            for position, name in enumerate(COLOURS):
+                for is_image, symbol in ((True, "o"), (False, "t1")):
+                    members = (panel.class_of % len(COLOURS) == position) & (
+                        panel.is_image == is_image
+                    )
+                    fill = QColor(name)
+                    fill.setAlpha(200)
+                    item = pg.ScatterPlotItem(symbol=symbol, size=7, pen=None, brush=fill)
+                    self._groups.append((members, item))
+            self._rays = pg.PlotCurveItem(
+                pen=pg.mkPen(ink, width=1), connect="pairs", antialias=True
+            )
+            self._centre = pg.ScatterPlotItem(symbol="star", size=20, pen=ink, brush="#F0E442")
+            self._lasso = pg.PlotCurveItem(pen=pg.mkPen(ink, style=Qt.PenStyle.DashLine))
+            present = np.unique(panel.class_of)
+            self._names = {
+                position: pg.TextItem(
+                    shortened(panel.classes[position], 18), ink, anchor=(0.5, 0.5)
+                )
+                for position in (present if len(COLOURS) < len(panel.classes) <= 40 else ())
+            }
+            groups = [item for _, item in self._groups]
+            for item in (*groups, *self._names.values(), self._rays, self._centre, self._lasso):
+                self.addItem(item)
+            self._reach = 0.0
+        # The frame only ever grows, so that it does not breathe as the sliders move.
+        self._reach = max(self._reach, float(np.abs(panel.points).max()), 0.1)
+        self.box.setRange(xRange=(-self._reach, self._reach), yRange=(-self._reach, self._reach))
+        self._glide.stop()
+        self._start = self.points
+        self._place(0.3)
+        self._glide.setStartValue(0.3)
+        self._glide.start()
+
+    def _place(self, along: float) -> None:
+        self.points = self._start + along * (self.panel.points - self._start)
+        for members, item in self._groups:
+            item.setData(pos=self.points[members])
+        for position, name in self._names.items():
+            name.setPos(*np.median(self.points[self.panel.class_of == position], axis=0))
+        ends = self.star[1:]
+        self._rays.setData(*np.hstack([self.star[:1].repeat(len(ends), 0), ends]).reshape(-1, 2).T)
+        self._centre.setData(pos=self.star[:1])
+
+    def _nearest(self, x: float, y: float) -> int:
+        distances = np.hypot(*(self.points - (x, y)).T)
+        return int(distances.argmin()) if distances.min() < 8 * self.box.viewPixelSize()[0] else -1
+
+    def describe(self, x: float, y: float) -> list[str]:
+        self.hovered.emit(self._nearest(x, y))
+        return []
+
+    def on_click(self, x: float, y: float) -> None:
+        if (point := self._nearest(x, y)) >= 0:
+            self.point_clicked.emit(point)
+
+    def leaveEvent(self, event: Any) -> None:
+        super().leaveEvent(event)
+        self.hovered.emit(-1)
+
+    def _on_lasso(self, outline: list[QPointF], finished: bool) -> None:
+        if self.panel is None:
+            return
+        corners: Array = np.array([point.toTuple() for point in (*outline, outline[0])])
+        self._lasso.setData(*corners[: 0 if finished else None].T)
+        if finished:
+            polygon, rule = QPolygonF(outline), Qt.FillRule.WindingFill
+            inside = [polygon.containsPoint(QPointF(x, y), rule) for x, y in self.points.tolist()]
+            self.lassoed.emit(np.array(inside))

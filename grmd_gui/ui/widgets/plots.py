@@ -1,0 +1,275 @@
+"""Draws plot descriptions on screen with pyqtgraph, reusing its items from frame to frame."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QCursor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QToolTip
+
+from grmd_gui.reports.plots import Bars, Heatmap, Lines, colour, shortened
+from grmd_gui.ui.widgets.basics import tooltip
+
+DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine, Qt.PenStyle.DotLine)
+
+
+class _NameAxis(pg.AxisItem):
+    """A bottom axis whose labels slant when they would collide."""
+
+    names: tuple[str, ...] = ()
+
+    def drawPicture(self, painter: QPainter, axis: Any, ticks: Any, texts: Any) -> None:
+        super().drawPicture(painter, axis, ticks, [] if self.names else texts)
+        if not self.names:
+            return
+        width, metrics = self.geometry().width() / len(self.names), painter.fontMetrics()
+        level = self.fits(metrics, width)
+        painter.setPen(self.textPen())
+        painter.setClipping(False)
+        step = int(np.ceil(0.9 * metrics.height() / width))
+        for position in range(0, len(self.names), step):
+            painter.save()
+            painter.translate((position + 0.5) * width, 4)
+            if level:
+                painter.drawText(
+                    QRectF(-width, 0, 2 * width, 20),
+                    Qt.AlignmentFlag.AlignHCenter,
+                    self.names[position],
+                )
+            else:
+                sine = 0.5 if width > 2 * metrics.height() else 0.77
+                room = min(
+                    (self.height() - 16) / sine,
+                    ((position + 0.5) * width + 46) / (1 - sine**2) ** 0.5,
+                )
+                text = metrics.elidedText(
+                    self.names[position], Qt.TextElideMode.ElideMiddle, int(room)
+                )
+                painter.rotate(-np.degrees(np.arcsin(sine)))
+                painter.drawText(
+                    QPointF(-metrics.horizontalAdvance(text), metrics.ascent() - 2), text
+                )
+            painter.restore()
+
+    def fits(self, metrics: QFontMetrics, width: float) -> bool:
+        return max(map(metrics.horizontalAdvance, self.names)) + 4 < width
+
+    def boundingRect(self) -> QRectF:
+        return super().boundingRect().adjusted(-50, 0, 0, 0)
+
+
+class Plot(pg.PlotWidget):
+    """Follows the theme, shows values under the pointer, and reports clicks in data units."""
+
+    cell_clicked = Signal(int, int)  # the column and row, or the category and 0
+
+    def __init__(self, view_box: Any = None) -> None:
+        self.panel: Any = None
+        self._setup: Any = None
+        self.names_axis = _NameAxis("bottom")
+        super().__init__(enableMenu=False, viewBox=view_box, axisItems={"bottom": self.names_axis})
+        self.box = self.plotItem.getViewBox()
+        self.box.setMouseEnabled(False, False)
+        self.box.disableAutoRange()
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(2, 6, 12, 2)
+        self.scene().sigMouseClicked.connect(self._on_click)
+        self.scene().sigMouseMoved.connect(self._on_hover)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._apply_theme()
+
+    def show_panel(self, panel: Any) -> None:
+        self.panel = panel
+        self.setAccessibleName(f"Plot: {panel.title}")
+        self.draw(panel)
+
+    def draw(self, panel: Any) -> None:
+        raise NotImplementedError
+
+    def describe(self, x: float, y: float) -> list[str]:
+        return []
+
+    def is_new(self, *setup: Any) -> bool:
+        """Whether the axes and items must be made again, rather than given new numbers."""
+        if setup == self._setup:
+            return False
+        self._setup = setup
+        self.plotItem.clear()
+        return True
+
+    def label_axes(self, x: str, y: str) -> None:
+        for side, text in (("bottom", x), ("left", y)):
+            self.getAxis(side).enableAutoSIPrefix(False)
+            self.getAxis(side).setLabel(
+                html.escape(text), color=self.palette().text().color().name()
+            )
+
+    def name_columns(self, names: tuple[str, ...]) -> None:
+        self.names_axis.names = names
+        self.names_axis.setTicks([[]])
+        self.box.setXRange(-0.5, len(names) - 0.5, padding=0)
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        if names := self.names_axis.names:
+            metrics, width = self.fontMetrics(), max(1, self.box.width()) / len(names)
+            longest = max(map(metrics.horizontalAdvance, names))
+            slanted = min(
+                longest * (0.5 if width > 2 * metrics.height() else 0.77) + 18, 0.4 * self.height()
+            )
+            title = metrics.height() + 4 if self.names_axis.labelText else 0
+            self.names_axis.setHeight(
+                title + (24 if self.names_axis.fits(metrics, width) else slanted)
+            )
+            self.names_axis.picture = None
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        if self.panel is not None:
+            self._fit_names()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and "box" in vars(self):
+            self._apply_theme()
+            if self.panel is not None:
+                self._setup = None
+                self.draw(self.panel)
+
+    def _apply_theme(self) -> None:
+        palette = self.palette()
+        self.setBackground(palette.base().color())
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(palette.placeholderText().color())
+            self.getAxis(side).setTextPen(palette.text().color())
+            self.getAxis(side).setStyle(maxTickLevel=0, tickLength=3)
+
+    def _on_hover(self, position: QPointF) -> None:
+        if self.panel is not None and self.box.sceneBoundingRect().contains(position):
+            point = self.box.mapSceneToView(position)
+            if lines := self.describe(point.x(), point.y()):
+                QToolTip.showText(QCursor.pos(), tooltip(*lines), self)
+
+    def _on_click(self, event: Any) -> None:
+        inside = self.box.sceneBoundingRect().adjusted(1, 1, -1, -1).contains(event.scenePos())
+        if inside and self.panel is not None and event.button() == Qt.MouseButton.LeftButton:
+            point = self.box.mapSceneToView(event.scenePos())
+            self.on_click(point.x(), point.y())
+
+    def on_click(self, x: float, y: float) -> None:
+        self.cell_clicked.emit(round(x), round(y))
+
+
+class LinePlot(Plot):
+    def draw(self, panel: Lines) -> None:
+        if self.is_new(len(panel.series), panel.x_label, panel.y_label):
+            self.label_axes(panel.x_label, panel.y_label)
+            pens = [
+                pg.mkPen(colour(i), width=1.8, style=DASHES[i % 4])
+                for i in range(len(panel.series))
+            ]
+            self.curves = [pg.PlotCurveItem(pen=pen, antialias=True) for pen in pens]
+            for curve in reversed(self.curves):
+                self.addItem(curve)
+            self.box.setXRange(panel.x[0], panel.x[-1], padding=0.01)
+        values = np.array([series.values for series in panel.series])
+        low, high = (0, ceiling(values)) if panel.from_zero else (values.min(), values.max())
+        self.box.setYRange(low, high, padding=0.04)
+        for curve, series in zip(self.curves, panel.series, strict=True):
+            curve.setData(panel.x, series.values)
+
+    def describe(self, x: float, y: float) -> list[str]:
+        at = int(np.abs(self.panel.x - x).argmin())
+        values = [f"{series.name}: {series.values[at]:.3f}" for series in self.panel.series]
+        return [f"{self.panel.x_label} {self.panel.x[at]:g}", *values]
+
+
+class BarPlot(Plot):
+    def draw(self, panel: Bars) -> None:
+        places, width = np.arange(len(panel.categories)), 0.8 / len(panel.series)
+        if self.is_new(len(panel.series), panel.categories, panel.y_label):
+            self.label_axes("", panel.y_label)
+            self.bars = [
+                pg.BarGraphItem(
+                    x0=places - 0.4 + i * width,
+                    width=width,
+                    height=0,
+                    brush=colour(i),
+                    pen=pg.mkPen(None),
+                )
+                for i in range(len(panel.series))
+            ]
+            for bars in self.bars:
+                self.addItem(bars)
+            self.name_columns(panel.categories)
+        heights = np.nan_to_num([series.values for series in panel.series])
+        self.box.setYRange(min(0, heights.min()), ceiling(heights) * 1.04, padding=0)
+        for bars, values in zip(self.bars, heights, strict=True):
+            bars.setOpts(height=values)
+
+    def describe(self, x: float, y: float) -> list[str]:
+        at = int(np.clip(round(x), 0, len(self.panel.categories) - 1))
+        values = [
+            f"{s.name}: {s.values[at]:.3f}".replace(": nan", ": no queries")
+            for s in self.panel.series
+        ]
+        return [self.panel.categories[at], *values]
+
+
+class HeatmapPlot(Plot):
+    def draw(self, panel: Heatmap) -> None:
+        rows, columns = panel.values.shape
+        if self.is_new(panel.rows, panel.columns, panel.x_label, panel.y_label):
+            self.label_axes(panel.x_label, panel.y_label)
+            self.cells = _Cells()
+            self.addItem(self.cells)
+            self.box.invertY()
+            self.box.setYRange(-0.5, rows - 0.5, padding=0)
+            self.getAxis("left").setTicks(
+                [[(i, shortened(name, 22)) for i, name in enumerate(panel.rows)]]
+            )
+            self.name_columns(panel.columns)
+        self.cells.panel = panel
+        self.cells.setImage(panel.shades, levels=(0, 1), rect=(-0.5, -0.5, columns, rows))
+
+    def describe(self, x: float, y: float) -> list[str]:
+        panel = self.panel
+        row, column = np.clip([round(y), round(x)], 0, np.array(panel.values.shape) - 1)
+        return [
+            f"{panel.y_label}: {panel.rows[row]}",
+            f"{panel.x_label}: {panel.columns[column]}",
+            f"{panel.value_label}: {panel.values[row, column]:.3f}",
+        ]
+
+
+class _Cells(pg.ImageItem):
+    """Writes each value in its cell where there is room."""
+
+    panel: Heatmap
+
+    def __init__(self) -> None:
+        super().__init__(axisOrder="row-major", colorMap=pg.colormap.get("viridis"))
+
+    def paint(self, painter: QPainter, *more: Any) -> None:
+        super().paint(painter, *more)
+        transform, shades = painter.transform(), self.panel.shades
+        cell, metrics = transform.mapRect(QRectF(0, 0, 1, 1)), painter.fontMetrics()
+        if (
+            cell.width() > metrics.horizontalAdvance(".000") + 2
+            and cell.height() > metrics.ascent()
+        ):
+            painter.resetTransform()
+            for (row, column), value in np.ndenumerate(self.panel.values):
+                if value >= 0.0005:
+                    painter.setPen(QColor("black" if shades[row, column] > 0.55 else "white"))
+                    area = transform.mapRect(QRectF(column, row, 1, 1))
+                    painter.drawText(
+                        area, Qt.AlignmentFlag.AlignCenter, f"{value:.3f}".removeprefix("0")
+                    )
+
+
+def ceiling(values: Any) -> float:
+    """The next quarter up, so that the axis holds still while a slider moves."""
+    return max(0.25, float(np.ceil(np.max(values) * 4) / 4))

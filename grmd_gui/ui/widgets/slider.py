@@ -1,0 +1,150 @@
+"""A parameter's slider and number box."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QValidator
+from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QStyle, QWidget
+
+from grmd_gui.common.arrays import Array
+from grmd_gui.common.errors import InputError
+from grmd_gui.methods.core.parameters import Parameter
+from grmd_gui.reports.plots import COLOURS
+from grmd_gui.ui.widgets.basics import Text, column, row, tooltip
+
+STEPS = 1000
+
+
+class TraceSlider(QSlider):
+    """Behind the groove it draws the MAP that each position would give; a dot marks the best."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal, maximum=STEPS, singleStep=10, pageStep=100)
+        self.trace: Array | None = None
+        self.stale = False
+        self.setMinimumHeight(34)
+
+    def show_trace(self, trace: Array | None, stale: bool = False) -> None:
+        if trace is not self.trace or stale != self.stale:
+            self.trace, self.stale = trace, stale
+            self.update()
+
+    def _inset(self) -> float:
+        return self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self) / 2
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click anywhere, such as on the trace's peak, takes the handle there and drags on."""
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            span = (self.width() - 2 * self._inset()) * self.value() / STEPS
+            if abs(event.position().x() - self._inset() - span) > self._inset():
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            along = (event.position().x() - self._inset()) / (self.width() - 2 * self._inset())
+            self.setValue(round(along * STEPS))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.trace is not None:
+            self._paint_trace(self.trace)
+        super().paintEvent(event)
+
+    def _paint_trace(self, trace: Array) -> None:
+        floor, best = self.height() - 1.0, int(trace.argmax())
+        # Under 0.02 MAP of range is drawn small, so that noise does not look like a peak.
+        low = min(trace.min(), trace.max() - 0.02)
+        xs = np.linspace(self._inset(), self.width() - self._inset(), len(trace))
+        ys = floor - (floor - 4) * (trace - low) / (trace.max() - low)
+        points = [QPointF(x, y) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(0.3 if self.stale else 1)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(0, 158, 115, 38))
+            painter.drawPolygon(QPolygonF([QPointF(xs[0], floor), *points, QPointF(xs[-1], floor)]))
+            painter.setPen(QPen(QColor(COLOURS[2]), 1.2))
+            painter.drawPolyline(QPolygonF(points))
+            painter.setBrush(QColor(COLOURS[2]))
+            painter.drawEllipse(points[best], 2.5, 2.5)
+
+
+class NumberBox(QDoubleSpinBox):
+    """Shows significant digits, takes a point or a comma, and steps along the slider's scale."""
+
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__(keyboardTracking=False)
+        self.parameter = parameter
+        self.setDecimals(10)
+        self.setRange(0 if parameter.scale == "log or zero" else parameter.low, parameter.high)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000000") + 26)
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:g}"
+
+    def valueFromText(self, text: str) -> float:
+        return float(self.parameter.checked(text.replace(",", ".")))
+
+    def validate(self, text: str, position: int) -> Any:
+        try:
+            float(self.valueFromText(text))
+        except (InputError, ValueError):
+            return QValidator.State.Intermediate, text, position
+        return QValidator.State.Acceptable, text, position
+
+    def stepBy(self, steps: int) -> None:
+        along = self.parameter.position(self.value()) + steps / 50
+        value = self.parameter.at(min(max(along, 0), 1))
+        stuck = self.parameter.is_whole and value == self.value()
+        self.setValue(max(self.value() + steps, self.parameter.low) if stuck else value)
+
+
+class ParameterRow(QWidget):
+    edited = Signal(str, object)
+    dragging = Signal(bool)
+
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__()
+        self.parameter, self.slider, self.box = parameter, TraceSlider(), NumberBox(parameter)
+        self.slider.setObjectName(parameter.name)
+        self.slider.setAccessibleName(f"{parameter.name} ({parameter.label})")
+        self.box.setAccessibleName(f"{parameter.name} value")
+        self.show_trace(None)
+        self.slider.valueChanged.connect(lambda step: self._edit(parameter.at(step / STEPS)))
+        self.slider.sliderPressed.connect(lambda: self.dragging.emit(True))
+        self.slider.sliderReleased.connect(lambda: self.dragging.emit(False))
+        self.box.valueChanged.connect(self._edit)
+        label = Text(parameter.label, wrap=False)
+        if len(parameter.label) > 2:
+            self.setLayout(column(row(label, None, self.box), self.slider))
+            self.layout().setSpacing(0)  # type: ignore[union-attr]
+        else:
+            label.setFixedWidth(label.fontMetrics().horizontalAdvance("β₁") + 4)
+            self.setLayout(row(label, (self.slider, 1), self.box))
+
+    def _edit(self, value: float) -> None:
+        self.edited.emit(self.parameter.name, value)
+
+    def show_value(self, value: float) -> None:
+        with QSignalBlocker(self.slider), QSignalBlocker(self.box):
+            # The handle stays where the user put it, even between two whole numbers.
+            if self.parameter.at(self.slider.value() / STEPS) != value:
+                self.slider.setValue(round(self.parameter.position(value) * STEPS))
+            if self.box.value() != value:
+                self.box.setValue(value)
+
+    def show_trace(self, trace: Array | None, stale: bool = False) -> None:
+        lines = [self.parameter.help]
+        if trace is not None:
+            best = self.parameter.at(int(trace.argmax()) / (len(trace) - 1))
+            lines.append(
+                f"The green curve is validation MAP along this slider: {trace.min():.3f} at "
+                f"worst, {trace.max():.3f} at {best:g}."
+            )
+        for widget in (self.slider, self.box):
+            widget.setToolTip(tooltip(*lines))
+        self.slider.show_trace(trace, stale)
