@@ -1,8 +1,13 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from typer.testing import CliRunner
+
+from grmd_gui.cli.app import app
+from tests import making
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -28,3 +33,27 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public benchmarks are absent; set GRMD_PUBLIC_DATA to their folder")
     return folder
+
+
+@pytest.fixture
+def features_path(tmp_path):
+    return making.feature_file(tmp_path / "features.npz", *making.features(150))
+
+
+@pytest.fixture
+def pictures_path(tmp_path):
+    folder = tmp_path / "shapes"
+    making.table(folder / "pairs.csv", making.picture_rows(folder))
+    return folder
+
+
+@pytest.fixture
+def grmd():
+    """Runs a command. With --json, returns its document; with `status`, what it printed."""
+
+    def run(*words, status=0):
+        result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in words and not status else result.output
+
+    return run

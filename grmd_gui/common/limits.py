@@ -10,11 +10,15 @@ MAX_TEXT_BYTES = 1 << 30  # a table, JSON file or unpacked workbook
 MAX_CLASSES = 10_000
 
 
-def require_memory(size: float, what: str) -> None:
-    """Refuse `what` if it takes over a third of memory: working on it needs up to thrice that."""
+def memory() -> int:
     import psutil
 
-    limit = psutil.virtual_memory().total / 3
+    return int(psutil.virtual_memory().total)
+
+
+def require_memory(size: float, what: str) -> None:
+    """Refuse `what` if it takes over a third of memory: working on it needs up to thrice that."""
+    limit = memory() / 3
     if size > limit:
         raise InputError(
             f"{what} needs {size / 1e9:,.1f} GB. The limit is {limit / 1e9:.1f} GB, "

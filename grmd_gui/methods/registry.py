@@ -17,6 +17,7 @@ from grmd_gui.methods.baselines import (
     semantic,
     tv_cca,
 )
+from grmd_gui.methods.calibrated.method import Calibrated
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.grmd.method import Grmd, Mdcr
 from grmd_gui.methods.review import (
@@ -34,6 +35,7 @@ from grmd_gui.methods.review import (
 
 _ALL: tuple[type[Method], ...] = (
     Grmd,
+    Calibrated,
     cca.Cca,
     kcca.Kcca,
     pls.Pls,

@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Matrix, Modality
+from grmd_gui.common.arrays import Array, Matrix, Modality, blocks
 from grmd_gui.common.memo import Memo
 from grmd_gui.methods.core.steps import Steps, apply, fused
 
@@ -27,6 +27,10 @@ class Items:
         self.count: int = features.shape[0] if rows is None else len(rows)
         self.width: int = features.shape[1]
         self._passes = Memo(10)
+
+    def is_nonnegative(self) -> bool:
+        rows = np.arange(self.count) if self._rows is None else self._rows
+        return all(self._features[rows[part]].min() >= 0 for part in blocks(self.count, self.width))
 
     def through(self, steps: Steps) -> Matrix:
         if self.count > _MANY:  # too large to keep a copy between two linear steps

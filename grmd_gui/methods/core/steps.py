@@ -25,9 +25,7 @@ Steps: TypeAlias = tuple[Step, ...]
 _FUNCTIONS: dict[str, Callable[[Matrix], Matrix]] = {
     "identity": lambda rows: rows,
     "unit": unit_rows,
-    "root": lambda rows: (
-        np.sqrt(rows.clip(min=0)) if isinstance(rows, np.ndarray) else abs(rows).sqrt()
-    ),
+    "root-unit": lambda rows: unit_rows((rows * (rows > 0)) ** 0.5),
     "relu": lambda rows: rows.clip(min=0),
     "tanh": np.tanh,
     "sigmoid": lambda rows: (1 + np.tanh(rows / 2)) / 2,
@@ -87,7 +85,9 @@ class Kernel(Step):
     weights: Array
 
     def __call__(self, rows: Matrix) -> Array:
-        distances = squared_distances(rows.astype(self.landmarks.dtype, copy=False), self.landmarks)
+        distances = squared_distances(
+            *(v.astype(float, copy=False) for v in (rows, self.landmarks))
+        )
         return np.exp(distances / -self.width) @ self.weights
 
 

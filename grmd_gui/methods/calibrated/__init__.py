@@ -1,0 +1,1 @@
+"""Calibrated matching, this project's own method."""

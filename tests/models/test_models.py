@@ -1,0 +1,171 @@
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.metrics import ndcg_score
+
+from grmd_gui import GRMD, InputError, Settings, load_dataset, load_model, save_model, train
+from grmd_gui.data.splits import partition
+from grmd_gui.models import experiment as experiments
+from grmd_gui.models.attributes import AttributeSearch
+from grmd_gui.models.experiment import Experiment
+from tests.making import PLAIN, feature_file, features, outcomes, picture, picture_rows, table
+
+RELEASED = Path(__file__).parent / "format-1"
+
+
+@pytest.fixture
+def shapes(pictures_path):
+    return load_dataset(pictures_path, **PLAIN)
+
+
+def test_a_model_scores_as_the_estimator_does(features_path):
+    X, Y, S = features(150)
+    expected = GRMD.from_preset("pascal").fit(X[:100], Y[:100], S[:100]).scores(X, Y, "t2i")
+    np.testing.assert_allclose(
+        train(load_dataset(features_path)).scores(X, Y, "t2i"), expected, atol=1e-5
+    )
+
+
+def test_search_covers_every_split_and_unlabelled_pictures(tmp_path):
+    rows = picture_rows(tmp_path)
+    rows[12][1:3] = "", ""
+    rows.append(["green/1.png", "a second caption", "green", "train"])
+    dataset = load_dataset(table(tmp_path / "pairs.csv", rows), **PLAIN)
+    model = train(dataset)
+    hits = model.search(dataset, text="Green!", top=12)
+    assert sorted(hit.id for hit in hits) == sorted(row[0] for row in rows[12:24])
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+    by_path, by_image = (
+        model.search(dataset, image=i, top=99) for i in (tmp_path / "red/3.png", picture("red", 3))
+    )
+    assert by_path == by_image
+    assert (len(by_path), by_path[0].label) == (36, "red")
+
+
+def test_a_saved_model_searches_a_new_unlabelled_folder(shapes, pictures_path, tmp_path):
+    save_model(train(shapes), tmp_path / "a.grmd")
+    shutil.rmtree(pictures_path)
+    (folder := tmp_path / "new").mkdir()
+    for colour in ("red", "green", "blue"):
+        picture(colour, 21).save(folder / f"{colour}.jpg")
+    hits = load_model(tmp_path / "a.grmd").search(load_dataset(folder), text="blue")
+    assert (len(hits), hits[0].id, hits[0].label) == (3, "blue.jpg", "")
+
+
+def test_a_query_with_no_known_word_gets_no_ranking(shapes):
+    with pytest.raises(InputError, match="knows no word of “xyzzy”"):
+        train(shapes).search(shapes, text="xyzzy")
+
+
+def test_other_features_are_refused_naming_both(shapes, features_path, tmp_path):
+    narrow = load_dataset(feature_file(tmp_path / "b.npz", *features(p=5)))
+    model = train(load_dataset(features_path))
+    for trained, dataset, message in (
+        (model, narrow, "expects 12 precomputed image features, but b.npz has 5"),
+        (model, shapes, "expects 12 precomputed image features, but shapes has classic"),
+        (train(shapes), narrow, "expects classic image features, but b.npz has 5"),
+    ):
+        with pytest.raises(InputError, match=message):
+            Experiment(dataset, partition(dataset)).run_model(trained, "i2t")
+
+
+def test_scoring_items_it_was_trained_on_is_said(shapes):
+    experiment = Experiment(shapes, partition(shapes))
+    assert experiment.run_model(train(shapes), "i2t").notices() == []
+    assert (
+        "trained on 9 of these 9"
+        in experiment.run_model(train(shapes, everything=True), "i2t").notices()[0]
+    )
+
+
+def rewritten(path, **changes):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["model.json"] = json.dumps(json.loads(members["model.json"]) | changes)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:-200]), "truncated"),
+        (lambda path: Image.new("L", (1, 1)).save(path, "PNG"), "not a GRMD model"),
+        (lambda path: rewritten(path, format="other"), "not a GRMD model"),
+        (lambda path: rewritten(path, format_version=2), "newer release"),
+        (lambda path: rewritten(path, spaces={"kind": "Popen"}), "cannot be read"),
+        (lambda path: rewritten(path, widths={"image": 3, "text": 3}), "cannot be read"),
+        (Path.unlink, "does not exist"),
+    ],
+)
+def test_bad_model_files(features_path, tmp_path, spoil, message):
+    save_model(train(load_dataset(features_path)), path := tmp_path / "a.grmd")
+    spoil(path)
+    with pytest.raises(InputError, match=rf"a\.grmd.*{message}"):
+        load_model(path)
+
+
+def test_saving_never_replaces_another_kind_of_file(features_path):
+    with pytest.raises(InputError, match="is not a model"):
+        save_model(train(load_dataset(features_path)), features_path)
+    assert len(load_dataset(features_path)) == 150
+
+
+@pytest.mark.parametrize("name", json.loads((RELEASED / "scores.json").read_text()))
+def test_released_model_files_open_and_score_as_they_did(name):
+    """These files stand for what users have saved. Never regenerate them."""
+    expected, model = (
+        json.loads((RELEASED / "scores.json").read_text())[name],
+        load_model(RELEASED / name),
+    )
+    if model.encoders["text"].name == "given":
+        images, texts = (
+            np.sin(np.arange(3 * width)).reshape(3, -1) for width in model.widths.values()
+        )
+    else:
+        images = model.encoders["image"].encode([picture("red", 0), picture("blue", 1)])
+        texts = model.encoders["text"].encode(["red circle", "blue square"])
+    found = [model.scores(images, texts, direction) for direction in ("i2t", "t2i")]
+    np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-4)
+
+
+def test_feedback_moves_a_result_and_its_like(features_path):
+    outcome = outcomes(features_path)[0]
+    ranking = outcome.ranking(0)
+    rows, labels = ranking.rows[ranking.order], outcome.dataset.labels
+    again = ranking.with_feedback([rows[-1], rows[-2]], [rows[0]])
+    new = again.rows[again.order]
+    assert (set(new[:2]), new[-1]) == (set(rows[-2:]), rows[0])
+    like = labels[:, labels[rows[-1]].argmax()]
+    assert np.flatnonzero(like[new[2:]]).mean() < np.flatnonzero(like[rows[:-2]]).mean() - 3
+
+
+def test_a_large_problem_is_estimated_from_a_fixed_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr(experiments, "_ESTIMATE_CELLS", 100)
+    dataset = load_dataset(feature_file(tmp_path / "a.npz", *features(300)))
+    experiment = Experiment(dataset, partition(dataset, gallery="train"))
+    rough, exact = (
+        experiment.run(Settings.of().i2t, "i2t", estimate=flag) for flag in (True, False)
+    )
+    assert (rough.estimated, exact.estimated) == (True, False)
+    assert rough.measures.map == pytest.approx(exact.measures.ap[:50].mean())
+
+
+def test_attribute_queries(shapes):
+    finder = AttributeSearch(Experiment(shapes, partition(shapes)))
+    found = finder.search(["Blue", "square"])
+    assert all("blue square" in shapes.texts[row] for row in found.rows[:3])
+    test = shapes.rows_in("test")
+    grades = np.array(
+        [("blue" in shapes.texts[row]) + ("square" in shapes.texts[row]) for row in test]
+    )
+    scores = finder._scores([finder.names.index("blue"), finder.names.index("square")], test)
+    assert found.ndcg == pytest.approx(ndcg_score([2**grades - 1], [scores], k=10))
+    with pytest.raises(InputError, match="Choose attributes from: blue, green, red"):
+        finder.search(["purple"])

@@ -1,0 +1,252 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QWidget,
+)
+
+from grmd_gui import GRMD, InputError, Settings, average_precision
+from grmd_gui.data.dataset import ImportOptions
+from grmd_gui.evaluation.measures import Precisions
+from grmd_gui.methods.registry import METHODS
+from tests.making import PLAIN, features, maps, picture_rows, table
+from tests.ui.driving import (
+    click,
+    click_card,
+    click_plot,
+    drag_slider,
+    drop,
+    settle,
+    shown_ids,
+    trigger,
+)
+
+
+def assert_shows_what_python_gives(window):
+    X, Y, S = features(300, noise=2.5)
+    view, boxes = window.session.view, window.parameters.rows
+    fit, held = view.outcome.partition.fit, view.outcome.partition.queries
+    model = GRMD(*(boxes[name].box.value() for name in ("lambda", "alpha", "beta1", "beta2", "k")))
+    scores = model.fit(X[fit], Y[fit], S[fit]).scores(X[held], Y[held], view.request.direction)
+    relevant = S[held] @ S[held].T
+    ap = average_precision(scores, relevant)
+    assert window.current_map == pytest.approx(ap.mean(), abs=1e-4)
+    assert f"{window.current_map:.3f}" in window.parameters.score.value.text()
+    assert shown_ids(window.results.grid) == [
+        str(row + 1) for row in held[np.argsort(-scores[view.position])[:10]]
+    ]
+    curve = Precisions(scores, relevant).summed_curve() / len(held)
+    assert window.curves.pr.plots[0].curves[0].yData == pytest.approx(curve, abs=1e-3)
+    per_class = [ap[members].mean() for members in S[held].T]
+    assert window.curves.bars.plots[0].bars[0].opts["height"] == pytest.approx(per_class, abs=1e-3)
+
+
+@pytest.mark.parametrize("direction", ["i2t", "t2i"])
+def test_clicking_a_query_and_dragging_each_slider(qtbot, window, direction):
+    click(window.queries.direction.buttons[direction])
+    with qtbot.waitSignal(window.results_shown):
+        click_card(window.queries.grid, 3)
+    settle(qtbot, window)
+    assert window.results.query.card.id == window.queries.grid.card(3).id
+    for name, share in {
+        "lambda": 0.8,
+        "alpha": 0.95,
+        "beta1": 0.9,
+        "beta2": 0.95,
+        "k": 0.1,
+    }.items():
+        before = window.current_map
+        drag_slider(window.parameters.rows[name].slider, share)
+        settle(qtbot, window)
+        assert window.current_map != before
+        assert_shows_what_python_gives(window)
+    other = "t2i" if direction == "i2t" else "i2t"
+    assert window.session.settings[other] == Settings.of()[other]
+    assert len(window.session.history.past) == 5  # a drag is one step
+
+
+def test_a_burst_of_changes_ends_on_the_last(qtbot, window):
+    announced = []
+    window.results_shown.connect(lambda: announced.append(window.session.view.outcome.method.lam))
+    for value in np.linspace(0.05, 0.9, 200):
+        window.set_parameter("lambda", value)
+    settle(qtbot, window)
+    assert announced == [0.9]
+    assert_shows_what_python_gives(window)
+
+
+def test_closing_during_a_solve_exits_cleanly():
+    script = (
+        "from grmd_gui.ui import open_window; from PySide6 import QtCore, QtWidgets\n"
+        "w = open_window('sample')\n"
+        "def leave(): w.set_split('test'); QtCore.QTimer.singleShot(30, finish)\n"
+        "def finish(): print(len(w.session.live.jobs)); w.close()\n"
+        "w.results_shown.connect(leave); raise SystemExit(QtWidgets.QApplication.exec())"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=300
+    )
+    assert (run.returncode, run.stdout) == (0, "1\n")
+    assert "Traceback" not in run.stderr
+
+
+def test_the_split_switch(qtbot, window, noisy_path):
+    assert window.current_map == pytest.approx(maps(noisy_path, split="validation")[0], abs=1e-4)
+    click(window.parameters.score.split.buttons["test"])
+    settle(qtbot, window)
+    assert window.current_map == pytest.approx(maps(noisy_path)[0], abs=1e-4)
+    assert "Test queries" in window.parameters.score.source.text()
+    assert not window.parameters.score.notices.isVisible()
+    window.set_parameter("alpha", 0)
+    settle(qtbot, window)
+    assert "changed while Test was on show" in window.parameters.score.notices.text()
+
+
+def test_changes_made_while_loading_are_kept(qtbot, opened, noisy_path):
+    window = opened(noisy_path, wait=False)
+    window.set_split("test")
+    window.set_parameter("beta1", 5)
+    with pytest.raises(InputError, match="lambda"):
+        window.set_parameter("lambda", 7)
+    qtbot.waitSignal(window.results_shown).wait()
+    assert window.current_map == pytest.approx(
+        maps(noisy_path, Settings.of(assignments=["beta1=5"]))[0], abs=1e-4
+    )
+
+
+def test_number_boxes_presets_undo_and_reset(qtbot, window):
+    box = window.parameters.rows["beta1"].box
+    box.selectAll()
+    qtbot.keyClicks(box, "0,0125")
+    qtbot.keyClick(box, Qt.Key.Key_Return)
+    assert window.session.settings.i2t.beta1 == 0.0125
+    qtbot.keyClicks(window.parameters.preset, "w")
+    assert window.session.settings == Settings.of("grmd", "wikipedia")
+    trigger(window, "Undo")
+    assert box.value() == 0.0125
+    trigger(window, "Reset parameters")
+    assert window.session.settings == Settings.of()
+
+
+def test_following_a_result_and_going_back(qtbot, shapes):
+    first, target = shapes.results.query.card, shapes.results.grid.card(1)
+    click_card(shapes.results.grid, 1)
+    settle(qtbot, shapes)
+    assert (shapes.results.query.card.text, shapes.session.request.direction) == (
+        target.text,
+        "t2i",
+    )
+    cards = [shapes.results.grid.card(rank) for rank in range(shapes.results.grid.count)]
+    assert [card.id for card in cards if card.partner] == [target.id]
+    assert all(card.relevant == (card.label == target.label) for card in cards)
+    click(shapes.results.back)
+    settle(qtbot, shapes)
+    assert shapes.results.query.card == first
+
+
+def test_filtering_and_sorting_queries(qtbot, window):
+    grid, panel = window.queries.grid, window.queries
+    qtbot.keyClicks(panel.order, "W")
+    assert [grid.card(i).note for i in range(grid.count)] == [
+        f"{ap:.2f}" for ap in np.sort(window.session.view.outcome.measures.ap)
+    ]
+    click_plot(window.curves.bars.plots[0], 2, 0.1)
+    assert {grid.card(i).label for i in range(grid.count)} == {"3"}
+    click(panel.clear)
+    qtbot.keyClicks(panel.words, "7")
+    assert grid.count and all("7" in name for name in shown_ids(grid, 99))
+    assert window.curves.bars.plots[0].describe(2, 0)[0] == "3"
+
+
+def test_searching_by_sentence_drop_and_paste(qtbot, shapes, pictures_path):
+    def top_labels():
+        settle(qtbot, shapes)
+        return {shapes.results.grid.card(rank).label for rank in range(5)}
+
+    qtbot.keyClicks(shapes.queries.search, "blue")
+    qtbot.keyClick(shapes.queries.search, Qt.Key.Key_Return)
+    assert (top_labels(), shapes.results.grid.count) == ({"blue"}, 36)
+    drop(shapes, pictures_path / "red/3.png")
+    assert top_labels() == {"red"}
+    QApplication.clipboard().setImage(QImage(str(pictures_path / "green/3.png")))
+    qtbot.keyClick(shapes.queries.search, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    assert top_labels() == {"green"}
+    QApplication.clipboard().clear()
+    shapes.session.search("xyzzy")
+    settle(qtbot, shapes)
+    assert shapes.results.grid.count == 0 and "knows no word" in shapes.results.grid.empty_text
+
+
+def test_the_search_box_finds_buses(qtbot, opened, public_data):
+    window = opened(public_data / "pascal_sentences")
+    qtbot.keyClicks(window.queries.search, "a red bus on a city street")
+    qtbot.keyClick(window.queries.search, Qt.Key.Key_Return)
+    settle(qtbot, window)
+    assert [window.results.grid.card(rank).label for rank in range(10)].count("bus") > 5
+
+
+def test_every_method_has_live_sliders(qtbot, window, noisy_path):
+    for position, name in enumerate(METHODS):
+        window.parameters.method.setCurrentIndex(position)
+        drag_slider(next(iter(window.parameters.rows.values())).slider, 0.7)
+        settle(qtbot, window)
+        assert (
+            window.session.view.outcome.method
+            == window.session.settings.i2t
+            != Settings.of(name).i2t
+        )
+        assert window.current_map == pytest.approx(
+            maps(noisy_path, window.session.settings, "validation")[0], abs=1e-4
+        )
+
+
+def test_users_text_is_never_markup(opened, tmp_path):
+    rows = [
+        [path, f"<i>{text}</i>", f"<b>{label}</b>", split]
+        for path, text, label, split in picture_rows(tmp_path)
+    ]
+    window = opened(table(tmp_path / "pairs.csv", rows), options=ImportOptions(**PLAIN))
+    labels = [label for label in window.findChildren(QLabel) if "<b>" in label.text()]
+    assert labels and all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
+    tip = window.results.grid.index_of(0).data(Qt.ItemDataRole.ToolTipRole)
+    assert "&lt;b&gt;" in tip and "<b>" not in tip and "<i>" not in tip
+
+
+def test_every_control_has_an_accessible_name(qtbot, shapes):
+    for title in shapes.tabs.titles:
+        shapes.tabs.open(title)
+    trigger(shapes, "Import with options")
+    settle(qtbot, shapes)
+    kinds = (
+        QAbstractButton,
+        QAbstractItemView,
+        QAbstractSlider,
+        QAbstractSpinBox,
+        QComboBox,
+        QLineEdit,
+    )
+
+    def is_ours(widget):
+        """Not a part that Qt puts inside another control."""
+        parents = []
+        while widget := widget.parent():
+            parents.append(widget)
+        return not any(isinstance(p, kinds) or p.objectName().startswith("qt_") for p in parents)
+
+    controls = [w for w in shapes.findChildren(QWidget) if isinstance(w, kinds) and is_ours(w)]
+    controls = [w for w in controls if not w.objectName().startswith(("qt_", "Scroll"))]
+    assert len(controls) > 40
+    assert [w for w in controls if not w.accessibleName()] == []
+    assert all(len(row.slider.toolTip()) > 60 for row in shapes.parameters.rows.values())

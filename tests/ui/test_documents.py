@@ -1,0 +1,204 @@
+import csv
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from grmd_gui import Settings, load_dataset, load_model, save_model, train
+from grmd_gui.common.files import state_folder
+from grmd_gui.methods.grmd.method import Grmd
+from grmd_gui.ui.dialogs.importing import ImportDialog
+from tests.making import feature_file, features, maps, picture, picture_rows, table
+from tests.ui.driving import click, click_card, drop, settle, shown_ids, trigger
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("gone.mat", "does not exist"), ("cut.npz", "cannot be read"), ("cut.grmd", "truncated")],
+)
+def test_a_bad_file_is_named_and_the_open_work_stays(
+    qtbot, window, noisy_path, tmp_path, name, message
+):
+    if name.startswith("cut"):
+        (tmp_path / name).write_bytes(noisy_path.read_bytes()[:999])
+    window.set_parameter("lambda", 0.7)
+    settle(qtbot, window)
+    view = window.session.view
+    drop(window, tmp_path / name)
+    settle(qtbot, window)
+    assert (
+        window.banner.isVisible()
+        and name in window.banner.text.text()
+        and message in window.banner.text.text()
+    )
+    assert window.session.view is view and window.session.settings.i2t.lam == 0.7
+
+
+def test_a_fault_in_the_worker_is_shown_and_logged(qtbot, window, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Grmd, "fit", lambda *_: 1 / 0)
+        window.set_parameter("lambda", 0.7)
+        settle(qtbot, window)
+    assert "ZeroDivisionError" in window.banner.text.text()
+    assert "ZeroDivisionError" in (state_folder() / "grmd.log").read_text()
+    assert window.parameters.rows["lambda"].box.value() == 0.4
+    with qtbot.waitSignal(window.results_shown):
+        window.set_parameter("lambda", 0.7)
+
+
+def test_save_refits_on_all_training_data_and_the_model_reopens(
+    qtbot, window, choose, noisy_path, tmp_path
+):
+    window.set_parameter("beta2", 9)
+    expected = maps(noisy_path, window.session.settings)[0]
+    choose(tmp_path / "mine")
+    trigger(window, "Save model")
+    settle(qtbot, window)
+    assert len(load_model(tmp_path / "mine.grmd").trained_on) == 200
+    trigger(window, "Reset parameters")
+    window.menus.recent.actions()[0].trigger()
+    settle(qtbot, window)
+    assert (
+        window.session.view.request.source.model
+        and window.parameters.rows["beta2"].box.value() == 9
+    )
+    assert window.current_map == pytest.approx(expected, abs=1e-4)
+
+
+def test_unlabelled_pictures_are_searched_with_the_model_on_show(qtbot, shapes, tmp_path):
+    (folder := tmp_path / "new").mkdir()
+    for colour in ("red", "green", "blue"):
+        picture(colour, 21).save(folder / f"{colour}.png")
+    drop(shapes, folder)
+    settle(qtbot, shapes)
+    shapes.session.search("green")
+    settle(qtbot, shapes)
+    assert (shown_ids(shapes.results.grid)[0], shapes.current_map) == ("green.png", None)
+
+
+@pytest.mark.parametrize("kind", ["pr", "per-class", "query", "map", "confusion"])
+def test_an_export_comes_with_numbers_that_its_command_makes_again(
+    qtbot, window, choose, grmd, tmp_path, monkeypatch, kind
+):
+    window.set_parameter("beta1", 3)
+    trigger(window, "Pin this run")
+    click_card(window.queries.grid, 2)
+    settle(qtbot, window)
+    choose(tmp_path / "out.svg")
+    window.menus.exports[kind].trigger()
+    settle(qtbot, window)
+    monkeypatch.chdir(tmp_path)
+    grmd(*shlex.split((tmp_path / "out.txt").read_text("utf-8").splitlines()[-1])[1:])
+    ours, again = (
+        list(csv.reader(p.read_text("utf-8-sig").splitlines()))
+        for p in (tmp_path / "out.csv", tmp_path / f"figures/{kind}.csv")
+    )
+    assert (
+        "<svg" in (tmp_path / "out.svg").read_text("utf-8") and "validation queries" in ours[1][-1]
+    )
+
+    def cells(rows):
+        return [float(c) if c[-1:].isdigit() and "." in c else c for row in rows for c in row[:-1]]
+
+    assert cells(ours) == pytest.approx(cells(again), abs=1e-3)
+
+
+def test_an_export_asks_before_its_numbers_replace_a_users_table(
+    qtbot, shapes, choose, pictures_path
+):
+    before = (pictures_path / "pairs.csv").read_bytes()
+    choose(pictures_path / "pairs.png")
+    shapes.menus.exports["pr"].trigger()
+    settle(qtbot, shapes)
+    assert "pairs.csv" in shapes.findChild(QMessageBox).text()
+    assert (pictures_path / "pairs.csv").read_bytes() == before
+
+
+def test_the_window_reopens_where_it_was(qtbot, opened, window):
+    window.session.set_method("cca")
+    window.set_parameter("ridge", 3)
+    click(window.queries.direction.buttons["t2i"])
+    click_card(window.queries.grid, 4)
+    qtbot.waitSignal(window.session.rested).wait()
+    window.session.history.runs[-1].name = "mine"
+    window.docks["Plots"].close()
+    settings, shown, ids = (
+        window.session.settings,
+        window.current_map,
+        shown_ids(window.results.grid),
+    )
+    window.close()
+    again = opened()
+    assert (again.session.settings, again.current_map, shown_ids(again.results.grid)) == (
+        settings,
+        shown,
+        ids,
+    )
+    assert [run.name for run in again.session.history.runs] == ["", "mine"]
+    assert not again.docks["Plots"].isVisible() and not again.banner.isVisible()
+
+
+def test_changed_data_is_noticed(qtbot, opened, window, noisy_path):
+    window.close()
+    feature_file(noisy_path, *features(300, noise=2.5, seed=1))
+    again = opened()
+    assert "has changed" in again.banner.text.text()
+    assert again.current_map == pytest.approx(maps(noisy_path, split="validation")[0], abs=1e-4)
+    feature_file(noisy_path, *features(330))
+    again.documents.look_for_changes()
+    settle(qtbot, again)
+    assert "Reload" in again.banner.text.text()
+
+
+def test_it_asks_before_discarding_a_model_that_cannot_be_rebuilt(
+    qtbot, opened, noisy_path, tmp_path, choose
+):
+    save_model(train(load_dataset(noisy_path), Settings.of("pls")), path := tmp_path / "a.grmd")
+    window = opened(noisy_path, model=path)
+    path.unlink()
+    assert not window.close() and window.isVisible()
+    choose(tmp_path / "rescued.grmd")
+    click(next(b for b in window.findChild(QMessageBox).buttons() if b.text() == "Save…"))
+    settle(qtbot, window)
+    assert load_model(tmp_path / "rescued.grmd").settings == Settings.of("pls")
+    assert window.close()
+
+
+@pytest.mark.parametrize(
+    "text", ["{", "[]", '{"places": {"sample": {"runs": 3}}, "layout": {"docks": "zz"}}']
+)
+def test_damaged_settings_are_rebuilt(opened, text):
+    (state_folder() / "window.json").write_text(text)
+    window = opened()
+    assert window.session.view.dataset.source == "sample" and not window.banner.isVisible()
+
+
+def test_the_import_dialog_maps_columns_and_chooses_encoders(qtbot, window, tmp_path):
+    rows = picture_rows(folder := tmp_path / "shop")
+    shutil.move(folder / "red/0.png", tmp_path)
+    drop(window, table(folder / "stock.csv", rows, ["shot", "text", "aisle", "split"]))
+    settle(qtbot, window)
+    dialog = window.findChild(ImportDialog)
+    assert "no image column" in dialog.summary.toPlainText() and not dialog.ok.isEnabled()
+    for role, name in (("image", "shot"), ("label", "aisle")):
+        dialog.roles[role].setCurrentIndex(dialog.roles[role].findData(name))
+        settle(qtbot, window)
+    for fact in (
+        "35 pairs",
+        "26 train, 9 test",
+        "blue, green, red",
+        "red/0.png: the file is missing",
+    ):
+        assert fact in dialog.summary.toPlainText()
+    assert dialog.grid.count == 35
+    dialog.encoders["image"].setCurrentText("classic")
+    dialog.encoders["text"].setCurrentText("tfidf")
+    click(dialog.ok)
+    settle(qtbot, window)
+    assert [encoder.name for encoder in window.session.view.collection.encoders.values()] == [
+        "classic",
+        "tfidf",
+    ]
+    assert np.isfinite(window.current_map) and not window.banner.isVisible()

@@ -1,0 +1,94 @@
+"""A seeded user who does anything at any moment. GRMD_ACTIONS sets for how long."""
+
+import os
+import random
+
+import psutil
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QDialog
+
+from grmd_gui.common.files import state_folder
+from grmd_gui.data.dataset import ImportOptions
+from grmd_gui.methods.registry import METHODS
+from tests.making import PLAIN, feature_file, features
+from tests.ui.driving import click_card, drag_slider, drop, settle, shown_ids, trigger
+
+ACTIONS = int(os.environ.get("GRMD_ACTIONS", 150))
+MENU = [
+    "Undo", "Redo", "Reset parameters", "Pin this run", "Unpin", "Back", "Validation", "Test",
+    "Image → text", "Text → image", "Mark as right", "Mark as wrong", "Why this result", "Reload",
+    "Cancel what is running", "Training split", "Default", "Database split", "Results", "Map",
+    "Confusion", "Changes", "Compare", "Experiments", "Reset the layout", "Search by attributes",
+    "Import with options",
+]  # fmt: skip
+SLOW = ["Auto-tune", "Run the comparison", "Run the experiment", "What is on show", "Save model"]
+
+
+def assert_nothing_is_stale(window):
+    session, view = window.session, window.session.view
+    assert (
+        view.request.context == session.request.context
+        and view.request.source == session.request.source
+    )
+    request, source = view.request, view.request.source
+    fresh = request.protocol.experiment(view.dataset)
+    if source.model:
+        outcome = fresh.run_model(source.model, request.direction)
+    else:
+        outcome = fresh.run(source.settings[request.direction], request.direction)
+    assert window.current_map == pytest.approx(outcome.measures.map, abs=0.02)  # a tie may flip
+    assert window.curves.pr.plots[0].curves[0].yData == pytest.approx(view.outcome.measures.curve)
+    assert shown_ids(window.results.grid) == [
+        hit.id for hit in (view.ranking.hits(slice(10)) if view.ranking else [])
+    ]
+
+
+def test_random_actions(qtbot, opened, choose, pictures_path, noisy_path, tmp_path):
+    rng = random.Random(0)
+    several = feature_file(tmp_path / "several.npz", *features(90, 40, 30, 12, several=True))
+    paths = [
+        pictures_path,
+        noisy_path,
+        several,
+        tmp_path / "missing.mat",
+        tmp_path / "out.grmd",
+        pictures_path / "red/0.png",
+    ]
+    window, sizes = opened(pictures_path, options=ImportOptions(**PLAIN)), []
+    choose(tmp_path / "out")
+
+    def card(grid):
+        if grid.count and grid.isVisible():
+            click_card(grid, rng.randrange(grid.count))
+
+    actions = {
+        lambda: drag_slider(
+            rng.choice(list(window.parameters.rows.values())).slider, rng.random()
+        ): 8,
+        lambda: trigger(window, rng.choice(MENU)): 12,
+        lambda: trigger(window, rng.choice(SLOW)): 1,
+        lambda: card(rng.choice([window.queries.grid, window.results.grid])): 5,
+        lambda: window.session.set_method(rng.choice([*METHODS, *["grmd"] * 30])): 2,
+        lambda: window.session.search(rng.choice(["red circle", "xyzzy"])): 1,
+        lambda: drop(window, rng.choice(paths)): 1,
+        lambda: window.resize(rng.randint(1100, 1600), rng.randint(650, 1000)): 1,
+    }
+    for step in range(1, ACTIONS + 1):
+        rng.choices(list(actions), list(actions.values()))[0]()
+        qtbot.wait(rng.choice([1, 1, 5, 30]))
+        if step % 25 == 0:
+            window.session.jobs.cancel()
+            for dialog in window.findChildren(QDialog):
+                dialog.close()
+            settle(qtbot, window)
+            assert_nothing_is_stale(window)
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            sizes.append(psutil.Process().memory_info().rss)
+        if step % 130 == 0:
+            window._shut_down()
+            window.deleteLater()
+            window = opened()
+    assert not (state_folder() / "grmd.log").exists(), (state_folder() / "grmd.log").read_text()
+    print("Resident MB:", [size >> 20 for size in sizes[:: max(1, len(sizes) // 20)]])
+    assert sizes[-1] < sizes[len(sizes) // 2] + 150e6
