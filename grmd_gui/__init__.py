@@ -1,5 +1,6 @@
 """GRMD Explorer: image–text retrieval. docs/python.md describes these names."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
     from grmd_gui.methods.settings import Settings
     from grmd_gui.models.experiment import train
     from grmd_gui.models.file import load_model, save_model
+
+# After each product OpenBLAS's threads spin for a tenth of a second by default, on the very cores
+# that ranking needs next. This takes effect unless NumPy has been imported already.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 
 __all__ = [
     "GRMD",

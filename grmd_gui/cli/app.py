@@ -1,5 +1,6 @@
 """The list of commands."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -27,7 +28,7 @@ def grmd(
         print(version_of("grmd-gui"))
 
 
-for name, command in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "open": basics.open_,
     "info": basics.info,
     "evaluate": basics.evaluate,
@@ -37,5 +38,6 @@ for name, command in {
     "compare": studies.compare,
     "tune": studies.tune,
     "figures": studies.figures,
-}.items():
+}
+for name, command in _COMMANDS.items():
     app.command(name)(grouped(reporting()(command)))

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from grmd_gui.common.arrays import Array, Matrix, blocks
+from grmd_gui.common.arrays import Array, Matrix
+from grmd_gui.common.copies import row_hashes
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.common.limits import require_memory
 from grmd_gui.data import pictures
@@ -62,17 +63,17 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
     if draft.pictures is not None:
         draft, image_keys = _readable(draft, source)
     else:
-        image_keys = _row_hashes(draft.image_features)
+        image_keys = row_hashes(draft.image_features)
     if draft.texts is not None:
         text_keys = _text_hashes(draft.texts)
     else:
-        text_keys = _row_hashes(draft.text_features)
+        text_keys = row_hashes(draft.text_features)
     keys = np.column_stack([image_keys, text_keys])
 
-    usable = draft.labels.matrix.any(axis=1)
+    usable = draft.labels.matrix.sum(axis=1) > 0
     if draft.text_features is None:
         usable &= np.array([bool(text) for text in draft.texts or ()], dtype=bool)
-    present = draft.labels.matrix.any(axis=0)
+    present = draft.labels.matrix.sum(axis=0) > 0
     labels = draft.labels.matrix[:, present]
     classes = tuple(compress(draft.labels.classes, present))
     groups = _groups(draft, keys)
@@ -91,7 +92,7 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
         (draft.texts, draft.text_features),
     ):
         if raw is not None and features is not None:
-            content.update(_row_hashes(features).tobytes())
+            content.update(row_hashes(features).tobytes())
     dataset = Dataset(
         name=name,
         source=source,
@@ -164,21 +165,6 @@ def _readable(draft: Draft, source: str) -> tuple[Draft, Array]:
 
 def _text_hashes(texts: Sequence[str]) -> Array:
     return np.array([xxhash.xxh3_64_intdigest(text.encode()) for text in texts], dtype=np.uint64)
-
-
-def _row_hashes(features: Matrix) -> Array:
-    """A random linear hash of each row's bits, to which zeros add nothing: sparse equals dense."""
-    weights = np.random.PCG64(0).random_raw(features.shape[1]) | np.uint64(1)
-    hashes = np.empty(features.shape[0], dtype=np.uint64)
-    is_dense = isinstance(features, np.ndarray)
-    for rows in blocks(len(hashes), features.shape[1] if is_dense else 256, 1 << 18):
-        block = features[rows]
-        bits = ((block if is_dense else block.data) + np.float32(0)).view(np.uint32)  # −0 is 0
-        words = bits.astype(np.uint64)
-        if not is_dense:
-            words = type(block)((words, block.indices, block.indptr), block.shape)
-        hashes[rows] = words @ weights
-    return hashes
 
 
 def _groups(draft: Draft, keys: Array) -> Array:

@@ -1,6 +1,6 @@
 """Scores rankings of one gallery for one set of queries, never holding a large score matrix."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,8 @@ from grmd_gui.common.arrays import Array, blocks
 from grmd_gui.common.progress import check
 from grmd_gui.evaluation import measures
 
-_CELLS = 1 << 24  # scores, or relevance flags, held at once
+Scorer = Callable[[slice], Array]  # some queries' scores for the whole gallery
+_CELLS = 1 << 22  # scores held at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +23,7 @@ class Measures:
 
 
 class Judge:
-    """An item is relevant if it shares a label with the query. A score is the dot product of a
-    row of `queries` and a row of `gallery`."""
+    """An item is relevant if it shares a label with the query."""
 
     def __init__(self, query_labels: Array, gallery_labels: Array) -> None:
         self.query_labels, self.gallery_labels = query_labels, gallery_labels
@@ -32,7 +32,7 @@ class Judge:
 
     def relevant(self, rows: slice) -> Array:
         """(len(rows), gallery) bool."""
-        if len(self.query_labels) * len(self.gallery_labels) <= 2 * _CELLS:
+        if len(self.query_labels) * len(self.gallery_labels) <= 8 * _CELLS:
             return self._everything[rows]
         return self._relevant(rows)
 
@@ -48,15 +48,15 @@ class Judge:
         """How many queries have nothing relevant, and so score 0."""
         return int((~self.query_labels[:, self._members.any(axis=1)].any(axis=1)).sum())
 
-    def scored(self, queries: Array, gallery: Array) -> Iterator[tuple[slice, Array]]:
-        for rows in blocks(len(queries), len(gallery), _CELLS):
+    def _scored(self, score: Scorer, first: int | None = None) -> Iterator[tuple[slice, Array]]:
+        width = min(len(self.gallery_labels), _CELLS // 64)  # or each product would be too thin
+        for rows in blocks(len(self.query_labels[:first]), width, _CELLS):
             check()
-            yield rows, queries[rows] @ gallery.T
+            yield rows, score(rows)
 
     def measure(
         self,
-        queries: Array,
-        gallery: Array,
+        score: Scorer,
         top: int | None = None,
         curve: bool = True,
         first: int | None = None,
@@ -66,12 +66,12 @@ class Judge:
         With `first`, only that many queries are scored, and the others' AP is NaN.
         """
         parts = []
-        for rows, scores in self.scored(queries[:first], gallery):
+        for rows, scores in self._scored(score, first):
             parts += self._measure(scores, self.relevant(rows), top, curve)
         ap = np.concatenate([ap for ap, _ in parts])
         sizes = self._weights[:first].sum(axis=0)
         return Measures(
-            ap=np.append(ap, np.full(len(queries) - len(ap), np.nan)),
+            ap=np.append(ap, np.full(len(self.query_labels) - len(ap), np.nan)),
             map=float(ap.mean()),
             curve=np.sum([summed for _, summed in parts], axis=0) / len(ap),
             per_class=ap @ self._weights[:first] / np.where(sizes, sizes, np.nan),
@@ -89,19 +89,19 @@ class Judge:
 
         return measures.over_blocks(measure, *scores.shape)
 
-    def partner_recall(self, queries: Array, gallery: Array, partners: Array, top: int) -> float:
+    def partner_recall(self, score: Scorer, partners: Array, top: int) -> float:
         """The share of queries whose partner, at gallery position `partners`, is in the `top`."""
         found = [
             measures.partner_found(scores, partners[rows], top)
-            for rows, scores in self.scored(queries, gallery)
+            for rows, scores in self._scored(score)
         ]
         return float(np.concatenate(found).mean())
 
-    def confusion(self, queries: Array, gallery: Array, top: int) -> Array:
+    def confusion(self, score: Scorer, top: int) -> Array:
         """(queries, c): the share of each query's first `top` results that has each label."""
         return np.concatenate(
             [
                 self.gallery_labels[measures.ranked(scores, top)].mean(axis=1)
-                for _, scores in self.scored(queries, gallery)
+                for _, scores in self._scored(score)
             ]
         )

@@ -36,6 +36,7 @@ class _Runner:
         future = self._child.submit(networks.embed, *arguments)
         while not wait([future], timeout=0.1).done:
             check()
+        check()  # closing the window ends the child
         if isinstance(future.exception(), BrokenProcessPool):
             self._child = None
         return future.result()

@@ -14,6 +14,7 @@ from grmd_gui.common.arrays import (
     dense,
     sides,
 )
+from grmd_gui.common.copies import copies_in
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.labels import require_finite
 from grmd_gui.methods.core.problem import Items, Problem
@@ -102,7 +103,7 @@ def scores_of(
     direction: Direction,
 ) -> Array:
     """Check a caller's features, embed them and score them."""
-    space, vectors = spaces[_direction(direction)], {}
+    space, features = spaces[_direction(direction)], {}
     for modality, given in zip(MODALITIES, (images, texts), strict=True):
         values = _matrix(
             given if hasattr(given, "toarray") else np.atleast_2d(given), f"{modality}s"
@@ -112,8 +113,11 @@ def scores_of(
                 f"The model was fitted to {widths[modality]} {modality} features, "
                 f"but these have {values.shape[1]}."
             )
-        vectors[modality] = space.embed(modality, values)
-    return space.scores(*(vectors[side] for side in sides(direction)))
+        features[modality] = values
+    scores = space.scores(*(space.embed(side, features[side]) for side in sides(direction)))
+    later, earlier = copies_in(features[sides(direction)[1]])
+    scores[:, later] = scores[:, earlier]
+    return scores
 
 
 def _direction(name: Any) -> Direction:

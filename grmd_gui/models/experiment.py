@@ -138,9 +138,9 @@ class Experiment:
         source, rows = source or self.collection(type(method)), self.partition
         asking, answering = sides(direction)
         queries = source.items(asking, rows.queries).through(space.steps(asking))
-        index = Index(space, source.items(answering, rows.gallery).through(space.steps(answering)))
+        index = Index(space, answering, source.items(answering, rows.gallery))
         sample = self._sample if estimate else None
-        measures = self.judge.measure(index.keys(queries), index.matrix, top, curve, sample)
+        measures = self.judge.measure(lambda part: index.scores(queries[part]), top, curve, sample)
         return Outcome(source, rows, self.judge, direction, method, queries, index, measures, top)
 
     def model(self, settings: Settings) -> Model:

@@ -44,10 +44,8 @@ class Outcome:
         """Whether only a sample of the queries was scored."""
         return bool(np.isnan(self.measures.ap[-1]))
 
-    @property
-    def factors(self) -> tuple[Array, Array]:
-        """Two matrices whose product ranks the gallery for every query."""
-        return self.index.keys(self.queries), self.index.matrix
+    def scores(self, queries: slice) -> Array:
+        return self.index.scores(self.queries[queries])
 
     def ranking(self, position: int, top: int | None = None) -> Ranking:
         """For the query at this position among the partition's."""
@@ -61,7 +59,7 @@ class Outcome:
         """None if the gallery does not hold the queries' partners."""
         if self.partition.gallery_name in ("train", "db"):
             return None
-        return self.judge.partner_recall(*self.factors, np.arange(len(self.queries)), top)
+        return self.judge.partner_recall(self.scores, np.arange(len(self.queries)), top)
 
     def notices(self) -> list[str]:
         """What a reader of these figures should know."""

@@ -62,7 +62,7 @@ class Ranking:
         """Rocchio's re-ranking: towards the rows marked right, away from those marked wrong."""
 
         def standard(vectors: Array) -> Array:
-            scores = self.index.matrix @ self.index.keys(vectors).mean(axis=0)
+            scores = self.index.scores(vectors).mean(axis=0)
             return (scores - scores.mean()) / (scores.std() or 1)
 
         scores = standard(self.query)
@@ -114,10 +114,8 @@ class Collection:
         asking, answering = sides(direction)
         rows = self.searchable(answering)
 
-        def build() -> Index:
-            return Index(space, self.items(answering, rows).through(space.steps(answering)))
-
-        index = self._indexes.get((space, answering), build)
+        items = self.items(answering, rows)
+        index = self._indexes.get((space, answering), lambda: Index(space, answering, items))
         query = space.embed(asking, features)
         return Ranking(self.dataset, direction, query, index, rows, index.ranking(query, top))
 

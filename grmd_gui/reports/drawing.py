@@ -48,7 +48,7 @@ _FALLBACKS = (
 def draw(figure: Figure, path: Path) -> None:
     installed = font_manager.fontManager.get_font_names()
     fonts = {"font.family": ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)]}
-    style = ["default", bundled("resources") / "figure.mplstyle", fonts]
+    style: list[Any] = ["default", bundled("resources") / "figure.mplstyle", fonts]
     with matplotlib.style.context(style), warnings.catch_warnings(action="ignore"):
         _laid_out(figure).savefig(path)
 

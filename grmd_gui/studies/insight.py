@@ -21,7 +21,7 @@ class Confusion:
 
 
 def confusion(outcome: Outcome) -> Confusion:
-    by_query = outcome.judge.confusion(*outcome.factors, CONFUSION_TOP)
+    by_query = outcome.judge.confusion(outcome.scores, CONFUSION_TOP)
     labels = outcome.judge.query_labels
     sizes = labels.sum(axis=0)
     return Confusion(labels.T @ by_query / np.where(sizes, sizes, np.nan)[:, None], by_query)
@@ -97,11 +97,15 @@ def explain_result(
         without = np.repeat(text.toarray(), text.nnz + 1, axis=0)
         without[np.arange(text.nnz) + 1, text.indices] = 0
         vectors = space.embed("text", unit_rows(without))
-        found = (
-            space.scores(vectors, result) if asks_text else space.scores(ranking.query, vectors).T
-        )
-        losses = (found[0] - found[1:]).ravel().tolist()
+        if asks_text:  # a word may move every score; what counts is this result's lead
+            usual = space.scores(vectors, ranking.index.gallery[:MAP_POINTS]).mean(axis=1)
+            found = space.scores(vectors, result)[:, 0] - usual
+        else:
+            found = space.scores(ranking.query, vectors)[0]
+        losses = (found[0] - found[1:]).tolist()
         words = [
             (encoder.words[word], loss) for word, loss in zip(text.indices, losses, strict=True)
         ]
-    return Explanation(measure, classes, *scores, tuple(sorted(words, key=lambda w: -abs(w[1]))))
+    return Explanation(
+        measure, classes, scores[0], scores[1], tuple(sorted(words, key=lambda w: -abs(w[1])))
+    )

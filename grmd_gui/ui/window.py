@@ -38,7 +38,9 @@ class MainWindow(QMainWindow):
     closed = Signal()
 
     def __init__(self, documents: Documents) -> None:
-        super().__init__(acceptDrops=True, windowTitle="GRMD Explorer")
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("GRMD Explorer")
         self.setWindowIcon(QIcon(str(bundled("resources") / "icon.svg")))
         self.documents, self.session = documents, documents.session
         session: Session = self.session
@@ -227,6 +229,7 @@ class MainWindow(QMainWindow):
 
 
 def _dock(title: str, panel: QWidget, window: QMainWindow) -> QDockWidget:
-    dock = QDockWidget(title, window, objectName=title)
+    dock = QDockWidget(title, window)
+    dock.setObjectName(title)
     dock.setWidget(panel)
     return dock

@@ -11,7 +11,7 @@ from grmd_gui.common.files import replacing
 
 def test_a_full_disk_leaves_the_earlier_file(tmp_path):
     (path := tmp_path / "kept.txt").write_text("earlier")
-    with pytest.raises(InputError, match="kept.txt: No space"), replacing(path) as temporary:
+    with pytest.raises(InputError, match=r"kept\.txt: No space"), replacing(path) as temporary:
         temporary.write_text("half")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]

@@ -79,7 +79,7 @@ def test_blocks_give_what_one_matrix_does(monkeypatch):
     monkeypatch.setattr(judge, "_CELLS", 1400)
     monkeypatch.setattr(measures, "_BLOCK", 140)
     scorer, scores, relevant = judge.Judge(asked, held), queries @ gallery.T, asked @ held.T
-    found = scorer.measure(queries, gallery)
+    found = scorer.measure(scores.__getitem__)
     expected = np.array(
         [
             average_precision_score(r, s) if r.any() else 0
@@ -90,7 +90,7 @@ def test_blocks_give_what_one_matrix_does(monkeypatch):
     assert found.per_class == pytest.approx([expected[column].mean() for column in asked.T])
     assert scorer.without_relevant == (~relevant.any(axis=1)).sum() > 0
     ranks = (scores > scores.diagonal()[:, None]).sum(axis=1)
-    assert scorer.partner_recall(queries, gallery, np.arange(50), 10) == (ranks < 10).mean()
+    assert scorer.partner_recall(scores.__getitem__, np.arange(50), 10) == (ranks < 10).mean()
 
 
 def test_ndcg_agrees_with_scikit_learn():

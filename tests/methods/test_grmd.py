@@ -6,10 +6,11 @@ from scipy import sparse
 from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
-from grmd_gui import GRMD, InputError, Settings
+from grmd_gui import GRMD, InputError, Settings, load_dataset
 from grmd_gui.methods.core import neighbours
 from grmd_gui.methods.core.problem import Items, Problem
 from grmd_gui.methods.grmd.method import Grmd, Uncoupled
+from grmd_gui.studies.comparison import Protocol
 from tests.making import features, maps, unit
 
 CORNERS = list(product((0.01, 0.99), (0, 10), (1e-4, 100), (1e-4, 100)))
@@ -136,6 +137,16 @@ def test_neighbours_exact_and_approximate():
 def test_bad_arguments(call, message):
     with pytest.raises(InputError, match=message):
         call(*features())
+
+
+def test_equal_items_tie_exactly_so_both_solvers_give_one_map():
+    """Fifty of the sample's test captions have the same known words."""
+    dataset, method = load_dataset("sample"), Settings.of().i2t
+    cold, live = (Protocol().experiment(dataset, live).run(method, "i2t") for live in (False, True))
+    assert live.measures.map == pytest.approx(cold.measures.map, abs=5e-5)
+    X, Y, S = features(90)
+    scores = GRMD().fit(X, Y, S).scores(X, Y[[0] * 37], "i2t")
+    assert (scores == scores[:, :1]).all()
 
 
 def test_the_known_wikipedia_figures(public_data):

@@ -148,10 +148,11 @@ def test_tuning_never_loses_and_ignores_test_labels(tmp_path, name):
         assert after >= before
 
 
-def test_tuning_mends_a_bad_start(dataset):
+def test_tuning_mends_a_bad_start(tmp_path):
+    dataset = load_dataset(feature_file(tmp_path / "a.npz", *features(120, 64, 64, noise=4)))
     found = tune(
         validation_folds(dataset, None, 0),
-        Settings.of(assignments=["beta1=100", "lambda=0.99"]),
+        Settings.of(assignments=["beta1=0.0001", "beta2=0.0001", "alpha=0"]),
         20,
     )
     assert found.map > found.start_map + 0.02

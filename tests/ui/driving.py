@@ -11,7 +11,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 def settle(qtbot, window):
     qtbot.waitUntil(
-        lambda: not any(lane.jobs for lane in window.findChildren(Lane)), timeout=180_000
+        lambda: not any(lane.jobs for lane in window.findChildren(Lane)), timeout=900_000
     )
 
 

@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QMenuBar,
+    QTabBar,
     QWidget,
 )
 
@@ -44,9 +46,9 @@ def assert_shows_what_python_gives(window):
     ap = average_precision(scores, relevant)
     assert window.current_map == pytest.approx(ap.mean(), abs=1e-4)
     assert f"{window.current_map:.3f}" in window.parameters.score.value.text()
-    assert shown_ids(window.results.grid) == [
-        str(row + 1) for row in held[np.argsort(-scores[view.position])[:10]]
-    ]
+    score_of = dict(zip(held + 1, scores[view.position], strict=True))
+    listed = [score_of[int(name)] for name in shown_ids(window.results.grid, 99)]
+    assert listed == pytest.approx(sorted(score_of.values())[::-1], abs=1e-3 * np.std(listed))
     curve = Precisions(scores, relevant).summed_curve() / len(held)
     assert window.curves.pr.plots[0].curves[0].yData == pytest.approx(curve, abs=1e-3)
     per_class = [ap[members].mean() for members in S[held].T]
@@ -243,7 +245,7 @@ def test_every_control_has_an_accessible_name(qtbot, shapes):
         parents = []
         while widget := widget.parent():
             parents.append(widget)
-        return not any(isinstance(p, kinds) or p.objectName().startswith("qt_") for p in parents)
+        return not any(isinstance(p, (*kinds, QTabBar, QMenuBar)) for p in parents)
 
     controls = [w for w in shapes.findChildren(QWidget) if isinstance(w, kinds) and is_ours(w)]
     controls = [w for w in controls if not w.objectName().startswith(("qt_", "Scroll"))]

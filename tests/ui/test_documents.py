@@ -1,4 +1,5 @@
 import csv
+import re
 import shlex
 import shutil
 
@@ -100,7 +101,7 @@ def test_an_export_comes_with_numbers_that_its_command_makes_again(
     )
 
     def cells(rows):
-        return [float(c) if c[-1:].isdigit() and "." in c else c for row in rows for c in row[:-1]]
+        return [float(c) if re.fullmatch(r"-?[\d.e-]+", c) else c for row in rows for c in row[:-1]]
 
     assert cells(ours) == pytest.approx(cells(again), abs=1e-3)
 

@@ -3,7 +3,7 @@
 import dataclasses
 from abc import ABC, abstractmethod
 from functools import cache
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 from grmd_gui.common.arrays import Direction
 from grmd_gui.common.errors import InputError
@@ -21,7 +21,7 @@ class Method(ABC):
     source: ClassVar[str]
     # checked: against the authors' code; textbook: the standard form; reconstructed: our own
     # objective, from a description; original: this project's.
-    fidelity: ClassVar[Literal["checked", "textbook", "reconstructed", "original"]]
+    fidelity: ClassVar[str]
     transductive: ClassVar[bool] = False  # sees the features of the items it will be scored on
     directed: ClassVar[bool] = False  # learns a different space for each direction
     quick: ClassVar[bool] = False  # refits take moments, so its sliders can show their traces
@@ -42,7 +42,7 @@ class Method(ABC):
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
-        return _parameters(cls)  # type: ignore[arg-type]
+        return _parameters(cls)
 
     @classmethod
     def label(cls, patches: bool = True) -> str:

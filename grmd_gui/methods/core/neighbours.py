@@ -92,7 +92,7 @@ def approximate(items: Matrix, count: int) -> tuple[Array, Array]:
     axes = principal_axes(sample - sample.mean(axis=0), _SKETCH).astype(np.float32)
     sketch = np.ascontiguousarray(items @ axes, dtype=np.float32)
 
-    index = faiss.index_factory(
+    index: Any = faiss.index_factory(
         sketch.shape[1], f"IVF{max(1, min(size // 40, int(2 * size**0.5)))},Flat"
     )
     index.cp.niter, index.cp.max_points_per_centroid, index.nprobe = 8, 64, 8

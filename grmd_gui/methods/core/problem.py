@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix, Modality, blocks
+from grmd_gui.common.copies import Copies, copies_in
 from grmd_gui.common.memo import Memo
 from grmd_gui.methods.core.steps import Steps, apply, fused
 
@@ -27,6 +28,12 @@ class Items:
         self.count: int = features.shape[0] if rows is None else len(rows)
         self.width: int = features.shape[1]
         self._passes = Memo(10)
+        self._copies: Copies | None = None
+
+    @property
+    def copies(self) -> Copies:
+        self._copies = self._copies or copies_in(self._features, self._rows)
+        return self._copies
 
     def is_nonnegative(self) -> bool:
         rows = np.arange(self.count) if self._rows is None else self._rows

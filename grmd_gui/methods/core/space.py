@@ -8,7 +8,7 @@ from grmd_gui.common.archive import storable
 from grmd_gui.common.arrays import Array, Matrix, Modality, squared_lengths, unit_rows
 from grmd_gui.evaluation.order import ranked
 from grmd_gui.methods.core.neighbours import squared_distances
-from grmd_gui.methods.core.problem import Problem
+from grmd_gui.methods.core.problem import Items, Problem
 from grmd_gui.methods.core.steps import Steps, Vote, apply, fused
 
 RANKINGS = ("euclidean", "cosine", "centred-cosine", "dot", "vote")
@@ -84,27 +84,31 @@ class Space:
 
 
 class Index:
-    """A gallery as one float32 matrix, whose product with `keys` ranks as `Space.scores` does."""
+    """A gallery as one float32 matrix, which ranks as `Space.scores` does but faster."""
 
-    def __init__(self, space: Space, gallery: Array) -> None:
-        self.space, self.gallery = space, gallery
-        rows = space.normal(gallery)
+    def __init__(self, space: Space, modality: Modality, items: Items) -> None:
+        self.space, self.copies = space, items.copies
+        self.gallery: Array = items.through(space.steps(modality))
+        rows = space.normal(self.gallery)
         if space.rule == "euclidean":
             # Centring, and leaving out the query's own length, keep float32's digits for the rank.
             self._centre = np.ones(len(rows), rows.dtype) @ rows / len(rows)
             rows = rows - self._centre
             rows = np.column_stack([rows, squared_lengths(rows)])
-        self.matrix = _single(rows)
+        self._matrix = _single(rows)
 
-    def keys(self, queries: Array) -> Array:
+    def scores(self, queries: Array) -> Array:
+        """(queries, gallery) float32. Good only for ranking within a row."""
         rows = self.space.normal(queries)
         if self.space.rule == "euclidean":
             rows = np.column_stack([rows - self._centre, np.full(len(rows), -0.5, rows.dtype)])
-        return _single(rows)
+        scores = _single(rows) @ self._matrix.T
+        scores[:, self.copies[0]] = scores[:, self.copies[1]]
+        return scores
 
     def ranking(self, query: Array, top: int | None = None) -> Array:
         """Gallery positions for one (1, d) query, best first."""
-        return ranked(self.matrix @ self.keys(query)[0], top)
+        return ranked(self.scores(query)[0], top)
 
 
 def _single(values: Array) -> Array:

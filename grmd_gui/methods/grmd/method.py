@@ -109,4 +109,5 @@ class Uncoupled(Grmd):
             system = self.equations(problem, side, problem.live)
             u, _ = system.solve(Weights(0, self.alpha, penalty, 1))
             steps.append(system.query.steps(u))
-        return Space(*steps, "euclidean", class_axes=True).ranked_by(self.ranking, problem)
+        image, text = steps
+        return Space(image, text, "euclidean", class_axes=True).ranked_by(self.ranking, problem)

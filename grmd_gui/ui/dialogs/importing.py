@@ -8,10 +8,8 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QFormLayout,
-    QFrame,
     QLineEdit,
     QPlainTextEdit,
-    QScrollArea,
     QWidget,
 )
 
@@ -27,7 +25,17 @@ from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.dialogs.base import Dialog
 from grmd_gui.ui.state.documents import Opening
 from grmd_gui.ui.state.lane import Job
-from grmd_gui.ui.widgets.basics import Choice, Text, button, column, holding, named, row, tooltip
+from grmd_gui.ui.widgets.basics import (
+    Choice,
+    Text,
+    button,
+    column,
+    holding,
+    named,
+    row,
+    scroller,
+    tooltip,
+)
 from grmd_gui.ui.widgets.cards import CardGrid
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
@@ -57,9 +65,7 @@ class ImportDialog(Dialog):
             choice.setEditable(True)
             choice.setToolTip(tooltip("Choose one, or type a Hugging Face name or a folder."))
             form.addRow(choice.accessibleName(), choice)
-        self._scroll = named(
-            QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame), "Roles"
-        )
+        self._scroll = scroller("Roles")
         self.every_role = named(QCheckBox("Show every role"), "Show every role")
         self.summary = named(
             QPlainTextEdit(readOnly=True, tabChangesFocus=True), "What was understood"

@@ -53,18 +53,19 @@ class CompareTab(Tab):
         self.methods = named(Checklist(), "Methods to compare")
         self.methods.offer(method_options(), ["grmd", "calibrated", "cca", "sm", "mdcr"])
         self.split = Choice("Split to compare on", {"test": "Test", "validation": "Validation"})
-        self.splits = named(
-            QSpinBox(maximum=100, specialValueText="the data's own"), "Random splits"
-        )
+        self.splits = named(QSpinBox(maximum=100), "Random splits")
+        self.splits.setSpecialValueText("the data's own")
         self.tune = named(QCheckBox("Tune each first"), "Tune each first")
         self.tune.setToolTip(tooltip(f"Every method gets {BUDGET} trials on validation data."))
         self.start, self.export = button("Run", self.run), button("Export…", self.ask_export)
         self.export.setEnabled(False)
 
         self.table = named(
-            QTableWidget(0, len(tables.HEADINGS), showGrid=False, alternatingRowColors=True),
+            QTableWidget(0, len(tables.HEADINGS)),
             "Comparison",
         )
+        self.table.setShowGrid(False)
+        self.table.setAlternatingRowColors(True)
         self.table.setHorizontalHeaderLabels(tables.HEADINGS)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)

@@ -14,7 +14,9 @@ class HistoryPanel(QWidget):
         super().__init__()
         self.session = session
         self._runs: list[Run] = []
-        self.list = named(QTreeWidget(rootIsDecorated=False, uniformRowHeights=True), "Runs")
+        self.list = named(QTreeWidget(), "Runs")
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
         self.list.setHeaderLabels(["Run", "MAP", ""])
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

@@ -126,7 +126,8 @@ class ChangesTab(Tab):
         self.grids = [
             CardGrid(f"Queries that {verb} most", thumbnails) for verb in ("gained", "lost")
         ]
-        self.titles, self.rows = [Text(scale=1.1), Text(scale=1.1)], [np.empty(0), np.empty(0)]
+        self.titles = [Text(scale=1.1), Text(scale=1.1)]
+        self.rows: list[Array] = [np.empty(0), np.empty(0)]
         sides_ = [
             (column(title, (grid, 1)), 1)
             for title, grid in zip(self.titles, self.grids, strict=True)

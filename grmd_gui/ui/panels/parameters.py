@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QWidget
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.methods.core.method import Method
@@ -17,7 +17,16 @@ from grmd_gui.ui.panels.score import ScorePanel
 from grmd_gui.ui.state.lane import Job, Lane
 from grmd_gui.ui.state.session import Session
 from grmd_gui.ui.state.workspace import LARGE, Source
-from grmd_gui.ui.widgets.basics import Choice, Text, button, column, holding, named, row, tooltip
+from grmd_gui.ui.widgets.basics import (
+    Choice,
+    Text,
+    button,
+    column,
+    holding,
+    row,
+    scroller,
+    tooltip,
+)
 from grmd_gui.ui.widgets.slider import ParameterRow
 
 TRACE_POINTS = 21
@@ -47,9 +56,7 @@ class ParameterPanel(QWidget):
             "This project's own method. It needs no tuning, and usually ranks better than GRMD.",
         )
         self.about = Text(quiet=True)
-        self._scroll = named(
-            QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame), "Parameters"
-        )
+        self._scroll = scroller("Parameters")
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.buttons = row()
         self.buttons.setSpacing(2)

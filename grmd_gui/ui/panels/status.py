@@ -14,9 +14,8 @@ class Activity(QWidget):
         self._lanes = session.opening, session.jobs, session.live
         self._seen: object = None
         self.text = Text(wrap=False)
-        self.bar = named(
-            QProgressBar(textVisible=False, maximumWidth=140, maximumHeight=12), "Progress"
-        )
+        self.bar = named(QProgressBar(textVisible=False), "Progress")
+        self.bar.setFixedSize(140, 12)
         self.stop = button("Cancel", self.cancel)
         self.stop.setMaximumHeight(self.fontMetrics().height() + 6)
         self.setLayout(row(self.text, self.bar, self.stop))

@@ -18,7 +18,7 @@ from grmd_gui.ui.state.history import History
 from grmd_gui.ui.state.lane import Job, Lane
 from grmd_gui.ui.state.saved import Place, Saved
 from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.state.workspace import Request, Source, Workspace
+from grmd_gui.ui.state.workspace import Request, Source, View, Workspace
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,10 @@ class Documents(QObject):
         title = f"Opening {Path(opening.path).name}"
         self.session.opening.replace(Job(title, work, partial(self._opened, before), failed))
 
-    def _opened(self, before: Request, result: tuple[Request, Place | None, list[str]]) -> None:
-        request, place, warnings = result
+    def _opened(self, before: Request, result: tuple[View, Place | None, list[str]]) -> None:
+        view, place, warnings = result
+        request = view.request
         session, history = self.session, History()
-        assert request.workspace
         self.remember()
         peeked = bool(place and place.peeked)
         if not session.workspace:  # controls that were moved while the first dataset loaded
@@ -78,12 +78,12 @@ class Documents(QObject):
             request, peeked = replace(request, **moved), peeked or session.peeked
         history.runs = place.runs if place else []
         history.record(request.pinned or request.source, request.pinned)
-        self.saved.last = request.workspace.dataset.source
+        self.saved.last = view.dataset.source
         self._note(self.saved.last)
         self._saved_source = None
         if warnings:
             session.warned.emit(" ".join(warnings))
-        session.begin(replace(request, extra=session.request.extra), history, peeked)
+        session.begin(view, replace(request, extra=session.request.extra), history, peeked)
 
     def open_model(self, path: Path) -> None:
         """A saved model has seen its validation items, so it opens on the test split."""
@@ -193,7 +193,7 @@ def _source_in(path: Path) -> Source:
 
 def _prepare(
     opening: Opening, before: Request, saved: Saved
-) -> tuple[Request, Place | None, list[str]]:
+) -> tuple[View, Place | None, list[str]]:
     """On the worker: read the data and compute its first view."""
     place, warnings = saved.place(location_of(opening.path)), []
     options = opening.options or (place.options if place and opening.resume else ImportOptions())
@@ -219,7 +219,7 @@ def _prepare(
             Protocol(place.split, place.gallery, top=place.top, seed=options.seed),  # type: ignore[arg-type]
             place.direction,
             dataset.ids.index(place.query) if place.query in dataset.ids else None,
-            pinned=place.pinned and Source(place.pinned),
+            pinned=Source(place.pinned) if place.pinned else None,
         )
         with suppress(InputError):  # what was on show may no longer suit the data
             workspace.answer(resumed)
@@ -240,5 +240,4 @@ def _prepare(
         request = replace(request, source=replace(source, model=model))
     if workspace.obstacle:
         request = replace(request, direction="t2i", pinned=None)
-    workspace.answer(request)
-    return request, place, warnings
+    return workspace.answer(request), place, warnings

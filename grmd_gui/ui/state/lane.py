@@ -43,12 +43,13 @@ class Lane(QObject):
             self._pool.submit(self._run, job)
             self.changed.emit()
 
-    def replace(self, job: Job, interrupt: bool = True) -> None:
+    def replace(self, job: Job | None, interrupt: bool = True) -> None:
         """The newest wins. Without `interrupt`, the job under way still finishes and reports."""
         for old in self.jobs:
             old.cancelled |= interrupt or not old.started
         self.jobs = [old for old in self.jobs if not old.cancelled]
-        self.submit(job)
+        if job:
+            self.submit(job)
 
     def cancel(self) -> None:
         jobs, self.jobs = self.jobs, []

@@ -57,16 +57,14 @@ class Place:
             )
             for run in plain["runs"]
         ]
-        place = cls(
-            **plain
-            | {
-                "options": ImportOptions(**plain["options"]),
-                "settings": _settings(plain["settings"]),
-                "model": plain["model"] and Path(plain["model"]),
-                "pinned": plain["pinned"] and _settings(plain["pinned"]),
-                "runs": runs,
-            }
-        )
+        fields: dict[str, Any] = plain | {
+            "options": ImportOptions(**plain["options"]),
+            "settings": _settings(plain["settings"]),
+            "model": plain["model"] and Path(plain["model"]),
+            "pinned": plain["pinned"] and _settings(plain["pinned"]),
+            "runs": runs,
+        }
+        place = cls(**fields)
         if place.direction not in DIRECTIONS or place.split not in ("validation", "test"):
             raise ValueError("unknown direction or split")
         return place

@@ -70,12 +70,16 @@ class Session(QObject):
             starts_drag = request.dragging and not before.dragging
             self.live.replace(job, interrupt=request.context != before.context or starts_drag)
 
-    def begin(self, request: Request, history: History, peeked: bool) -> None:
-        """Start on another dataset."""
-        self.history, self.peeked, self.trail, self.view = history, peeked, [], None
-        self.request = request
+    def begin(self, view: View, request: Request, history: History, peeked: bool) -> None:
+        """Start on another dataset, of which `view` is ready."""
+        self.history, self.peeked, self.trail = history, peeked, []
+        self.live.replace(None)
+        self.request = view.request if request == view.request else request
+        self.requested.emit()
+        self._show(view)
         self.history_changed.emit()
-        self.change()
+        if self.request is not view.request:
+            self.change()
 
     def use(self, source: Source, gesture: str = "", by_hand: bool = True) -> None:
         old = self.request.source

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
@@ -63,6 +64,12 @@ def holding(layout: QLayout) -> QWidget:
 def named(widget: Any, name: str) -> Any:
     widget.setAccessibleName(name)
     return widget
+
+
+def scroller(name: str) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    return named(area, name)
 
 
 class Text(QLabel):
@@ -180,7 +187,8 @@ class Banner(QFrame):
     """A message that stays until it is dismissed, and never blocks the work under it."""
 
     def __init__(self) -> None:
-        super().__init__(visible=False)
+        super().__init__()
+        self.hide()
         self.text = named(Text(), "Message")
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setLayout(row((self.text, 1), button("Dismiss", self.hide), margin=8))

@@ -57,7 +57,7 @@ def paint_card(
     """Relevance shows by a mark and by the edge's dashes, as well as by colour."""
     line = painter.fontMetrics().height()
     frame = rect.adjusted(3, 3, -3, -3)
-    edge = _EDGES.get(card.relevant) if card.relevant is not None else palette.mid().color()
+    edge = _EDGES[card.relevant] if card.relevant is not None else palette.mid().color()
     style = Qt.PenStyle.DashLine if card.relevant is False else Qt.PenStyle.SolidLine
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(edge, 1.0 if card.relevant is None else 1.5, style))
@@ -153,7 +153,8 @@ class CardGrid(QTableView):
     reached = Signal(int)  # by the arrow keys
 
     def __init__(self, name: str, thumbnails: Thumbnails) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.thumbnails, self.count, self.empty_text = thumbnails, 0, ""
         self.marked: int | None = None

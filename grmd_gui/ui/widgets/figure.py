@@ -4,10 +4,10 @@ import html
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from grmd_gui.reports.plots import Bars, Figure, Heatmap, Lines, colour, shortened
-from grmd_gui.ui.widgets.basics import Text, column, holding, named
+from grmd_gui.ui.widgets.basics import Text, column, holding, scroller
 from grmd_gui.ui.widgets.plots import BarPlot, HeatmapPlot, LinePlot, Plot
 
 _PLOTS: dict[type, type[Plot]] = {Lines: LinePlot, Bars: BarPlot, Heatmap: HeatmapPlot}
@@ -41,9 +41,7 @@ class FigureView(QWidget):
         self._titles: list[Text] = []
         self._shape: object = None
         self._with_titles, self.legend = titles, Legend()
-        self._scroll = named(
-            QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame), name
-        )
+        self._scroll = scroller(name)
         self.setLayout(column(self.legend, (self._scroll, 1)))
 
     def show_figure(self, figure: Figure | None) -> None:

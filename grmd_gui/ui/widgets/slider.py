@@ -20,7 +20,10 @@ class TraceSlider(QSlider):
     """Behind the groove it draws the MAP that each position would give; a dot marks the best."""
 
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=STEPS, singleStep=10, pageStep=100)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(STEPS)
+        self.setSingleStep(STEPS // 100)
+        self.setPageStep(STEPS // 10)
         self.trace: Array | None = None
         self.stale = False
         self.setMinimumHeight(34)
@@ -77,9 +80,10 @@ class NumberBox(QDoubleSpinBox):
     """Shows significant digits, takes a point or a comma, and steps along the slider's scale."""
 
     def __init__(self, parameter: Parameter) -> None:
-        super().__init__(keyboardTracking=False)
+        super().__init__()
         self.parameter = parameter
         self.setDecimals(10)
+        self.setKeyboardTracking(False)
         self.setRange(0 if parameter.scale == "log or zero" else parameter.low, parameter.high)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000000") + 26)
 

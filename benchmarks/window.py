@@ -1,0 +1,200 @@
+"""The real window, from an action until its pixels are painted, and its longest stalls."""
+
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.generated import INRIA, WIKIPEDIA, Shape, generate, write
+from benchmarks.timing import duration, row, timed, within
+from grmd_gui import load_dataset
+from grmd_gui.methods.registry import METHODS
+from grmd_gui.reports.writing import export_figure
+from grmd_gui.ui import open_window
+from grmd_gui.ui.state.documents import Opening
+from grmd_gui.ui.state.exports import figure_of
+from grmd_gui.ui.state.lane import Lane
+
+_START = """
+import sys, time
+from grmd_gui.ui import open_window
+from PySide6.QtWidgets import QApplication
+window = open_window(sys.argv[1])
+def shown():
+    window.repaint(); print(time.time(), "torch" in sys.modules); window.close()
+window.results_shown.connect(shown); QApplication.exec()
+"""
+
+
+def start_time(source):
+    """From launching Python until the first results are painted."""
+    launched = time.time()
+    run = subprocess.run(
+        [sys.executable, "-c", _START, source], check=True, capture_output=True, text=True
+    )
+    return float(run.stdout.split()[0]) - launched
+
+
+class Stalls:
+    """The longest gap between the ticks of a 1 ms timer, for each thing being done."""
+
+    def __init__(self):
+        self.longest, self.doing, self._last = {}, None, time.perf_counter()
+        self._timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+
+    def _tick(self):
+        now = time.perf_counter()
+        self.longest[self.doing] = max(self.longest.get(self.doing, 0), now - self._last)
+        self._last = now
+
+    def watch(self, window, doing, action):
+        self.doing, self._last = doing, time.perf_counter()
+        self._timer.start()
+        seconds = timed(lambda: (action(), settle(window)))[0]
+        self._timer.stop()
+        assert not window.banner.isVisible(), window.banner.text.text()
+        return seconds
+
+
+def settle(window):
+    loop, poll = QEventLoop(), QTimer(interval=20)
+    lanes = window.findChildren(Lane)
+    poll.timeout.connect(lambda: any(lane.jobs for lane in lanes) or loop.quit())
+    poll.start()
+    loop.exec()
+
+
+def until_painted(window, action):
+    loop = QEventLoop()
+    window.results_shown.connect(loop.quit)
+    seconds = timed(lambda: (action(), loop.exec(), QApplication.processEvents()))[0]
+    window.results_shown.disconnect(loop.quit)
+    return seconds
+
+
+def typical(window, actions):
+    return statistics.median([until_painted(window, action) for action in actions])
+
+
+def sliders(window, name, limit):
+    for direction in ("i2t", "t2i"):
+        window.session.set_direction(direction)
+        settle(window)
+        times = []
+        for parameter in ("lambda", "alpha", "beta1", "beta2"):
+            slider = window.parameters.rows[parameter].slider
+            start = slider.value()
+            times.append(
+                typical(
+                    window, [partial(slider.setValue, start + d) for d in (*range(-60, 61, 11), 0)]
+                )
+            )
+        within(
+            f"{name}: slider to painted results, {direction.upper()}; the slowest of four",
+            max(times),
+            limit,
+        )
+    window.session.set_direction("i2t")
+    within(
+        f"{name}: k", typical(window, [partial(window.set_parameter, "k", k) for k in (12, 14, 16)])
+    )
+
+
+def clicks(window, name):
+    picks = [partial(window.queries.grid.picked.emit, position) for position in range(1, 30)]
+    within(f"{name}: query click to painted results", typical(window, picks), 0.016)
+
+
+def scrolling(window, stalls):
+    """100,000 items, whose thumbnails cycle through the sample's files."""
+    sample, shape = load_dataset("sample"), Shape("many", 100_000, 500, 64, 64, 9)
+    images, texts, labels = generate(shape)
+    count = len(labels)
+    dataset = replace(
+        sample, source="many", ids=tuple(map(str, range(count))), labels=labels,
+        split=np.repeat(["train", "test"], [shape.train, shape.test]),
+        keys=np.random.default_rng(0).integers(2**63, size=(count, 2), dtype=np.uint64),
+        groups=np.arange(count, dtype=np.uint64), pictures=(sample.pictures * 60)[:count], texts=None,
+        image_features=images, text_features=texts, image_encoder="given", text_encoder="given",
+    )  # fmt: skip
+    window.session.set_direction("t2i")
+    window.documents.open(Opening("many", dataset=dataset, gallery="train"))
+    stalls.watch(window, "loading 100,000 items", lambda: None)
+    window.set_split("test")
+    stalls.watch(window, "loading 100,000 items", partial(window.session.set_direction, "t2i"))
+    bar = window.results.grid.verticalScrollBar()
+    assert window.results.grid.count == 100_000
+    places = [*range(0, 12_000, 60), *range(0, bar.maximum(), bar.maximum() // 200)]
+    frames = [
+        timed(lambda at=at: (bar.setValue(at), QApplication.processEvents()))[0] for at in places
+    ]
+    within(
+        "Scrolling and jumping through 100,000 thumbnails, 95th percentile frame",
+        np.percentile(frames, 95),
+        0.016,
+    )
+    clicks(window, "100,000 items")
+
+
+def run(folder):
+    within("Start to first results on the sample, empty cache", start_time("sample"))
+    within(
+        "Start to first results on the cached sample",
+        statistics.median(start_time("sample") for _ in range(5)),
+        1.5,
+    )
+    paths = {shape: write(shape, folder, seed=1) for shape in (WIKIPEDIA, INRIA)}
+    window = open_window("sample")
+    session, stalls = window.session, Stalls()
+    watch = partial(stalls.watch, window)
+    watch("starting", lambda: None)
+    sliders(window, "Sample", 0.033)
+    clicks(window, "Sample")
+    watch("searching", partial(session.search, "dog"))
+    within(
+        "Sample: free search to painted results",
+        typical(window, [partial(session.search, t) for t in ("cat", "red car", "flag")]),
+    )
+    for tab in ("Map", "Confusion", "Changes"):
+        watch(f"opening {tab}", partial(window.tabs.open, tab))
+        moves = [partial(window.set_parameter, "beta1", value) for value in np.linspace(0.1, 1, 9)]
+        within(f"Sample: slider to painted {tab} tab", typical(window, moves))
+    window.tabs.open("Results")
+
+    for shape, limit in ((INRIA, 0.25), (WIKIPEDIA, 0.033)):
+        opening = partial(window.documents.open, Opening(str(paths[shape])))
+        within(f"{shape.name}: open to first results", watch(f"loading {shape.name}", opening))
+        watch(f"loading {shape.name}", partial(window.set_split, "test"))
+        sliders(window, shape.name, limit)
+    for name in [*METHODS, "grmd"]:
+        watch(name, partial(session.set_method, name))
+    within("Wikipedia: auto-tune", watch("tuning", window.commands.auto_tune))
+    watch("saving", partial(window.documents.save_model, folder / "window.grmd"))
+    view = session.view
+    watch(
+        "exporting",
+        lambda: session.write(
+            "", lambda: export_figure(figure_of(view, "pr", ()), folder / "pr.pdf")
+        ),
+    )
+    for tab in ("Compare", "Experiments"):
+        watch(f"opening {tab}", partial(window.tabs.open, tab))
+        within(f"Wikipedia: the {tab} tab's default run", watch(tab, window.tabs.pages[tab].run))
+    window.tabs.open("Results")
+    scrolling(window, stalls)
+    worst = sorted(stalls.longest.items(), key=lambda entry: -entry[1])
+    listing = ", ".join(f"{duration(seconds)} ({doing})" for doing, seconds in worst[:8])
+    row(
+        f"Longest event-loop stalls, over {len(worst)} methods and jobs",
+        listing,
+        "50 ms",
+        worst[0][1] <= 0.05,
+    )
+    window.close()
