@@ -31,7 +31,12 @@ def row(work, measured, target="", met=None):
 
 
 def within(work, seconds, limit=None):
-    row(work, duration(seconds), duration(limit) if limit else "", limit and seconds <= limit)
+    row(
+        work,
+        duration(seconds),
+        duration(limit) if limit else "",
+        seconds <= limit if limit else None,
+    )
 
 
 def faster(work, ours, theirs, factor=None):

@@ -173,6 +173,7 @@ def run(folder):
         within(f"{shape.name}: open to first results", watch(f"loading {shape.name}", opening))
         watch(f"loading {shape.name}", partial(window.set_split, "test"))
         sliders(window, shape.name, limit)
+        watch(f"tracing {shape.name}", window.session.rested.emit)
     for name in [*METHODS, "grmd"]:
         watch(name, partial(session.set_method, name))
     within("Wikipedia: auto-tune", watch("tuning", window.commands.auto_tune))

@@ -51,7 +51,7 @@ def compare(
     from grmd_gui.reports import tables
     from grmd_gui.reports.commands import command
     from grmd_gui.reports.study import Study
-    from grmd_gui.reports.writing import export_figure
+    from grmd_gui.reports.writing import export_into
 
     chosen = training.several(methods or training.method or "all")
     folders = [path for path in output or () if not path.suffix or path.is_dir()]
@@ -77,7 +77,7 @@ def compare(
         tables.export_table(comparison, path, command("compare", study.dataset, chosen, protocol))
     for folder in folders:
         for kind in ("pr", "per-class"):
-            files += export_figure(study.figure(kind), folder / f"{kind}.pdf")
+            files += export_into(study.figure(kind), folder, "pdf")
     notify(f"Wrote {path}" for path in files)
 
 
@@ -172,7 +172,7 @@ def figures(
     """Write figures, each with its numbers and the command that makes it again."""
     from grmd_gui.common.arrays import DIRECTIONS
     from grmd_gui.reports.study import PAPER, Study
-    from grmd_gui.reports.writing import export_figure
+    from grmd_gui.reports.writing import export_into
 
     training.refuse_beside(model)
     study = Study(
@@ -188,7 +188,7 @@ def figures(
     usual = [*PAPER[: 2 if model else None], *(["query"] if query else [])]
     written = []
     for kind in only.split(",") if only else usual:
-        written += export_figure(study.figure(kind), output / f"{kind}.{format}")
+        written += export_into(study.figure(kind), output, format)
     notify(study.dataset.notices)
     if json:
         return print_json({"files": list(map(str, written))})

@@ -14,10 +14,10 @@ def start(dataset: str | None = None, model: Path | None = None, **choices: Any)
         from grmd_gui.ui.application import run
     except ImportError as error:
         _stop(f"Qt cannot start: {error}. The README lists the system libraries that it needs.")
-    sys.exit(run(dataset, model, **choices))
+    sys.exit(run(_stop, dataset, model, **choices))
 
 
 def _stop(cause: str) -> None:
     commands = "info, evaluate, train, search, methods, compare, tune and figures"
-    print(f"{cause} These commands need no window: grmd {commands}.", file=sys.stderr)
+    print(f"{cause} These commands need no window: grmd {commands}.", file=sys.stderr, flush=True)
     sys.exit(2)

@@ -59,8 +59,7 @@ class Settings:
     @property
     def preset(self) -> str | None:
         """The preset that these settings equal, if any."""
-        names = presets() if self.has_presets else ()
-        return next((name for name in names if self == Settings.of(self.method.name, name)), None)
+        return _preset_names(self.method.name).get(self) if self.has_presets else None
 
     def changed(self, values: dict[str, Any], direction: str | None = None) -> "Settings":
         chosen = [side for side in DIRECTIONS if direction in (side, None)]
@@ -88,6 +87,11 @@ class Settings:
             for name, value in self[direction].values().items()
             if value != default[direction][name]
         ]
+
+
+@cache
+def _preset_names(method: str) -> dict[Settings, str]:
+    return {Settings.of(method, name): name for name in presets()}
 
 
 def several(names: str, preset: str | None, assignments: Iterable[str]) -> list[Settings]:

@@ -21,7 +21,7 @@ from grmd_gui.models.model import Model
 from grmd_gui.models.outcome import Outcome
 from grmd_gui.models.search import Collection
 
-_ESTIMATE_CELLS = 25_000_000  # about as many scores as are ranked in a tenth of a second
+_ESTIMATE_CELLS = 50_000_000  # about as many scores as are ranked in a third of a second
 
 
 class Experiment:
@@ -118,6 +118,11 @@ class Experiment:
         """Fit and score. With `estimate`, a large problem scores only a fixed sample of queries."""
         space = method.space(self.problem(type(method)), direction)
         return self.score(method, space, direction, top, curve, estimate)
+
+    def run_once(self, method: Method, direction: Direction, top: int | None = None) -> Outcome:
+        """`run`, without the set-up that makes refits quick."""
+        space = method.space(replace(self.problem(type(method)), live=False), direction)
+        return self.score(method, space, direction, top)
 
     def run_model(self, model: Model, direction: Direction, top: int | None = None) -> Outcome:
         """Score a saved model, through its own encoders."""

@@ -65,6 +65,7 @@ class Outcome:
         """What a reader of these figures should know."""
         total, empty = len(self.queries), self.judge.without_relevant
         findings = {
+            "These figures are estimated from a sample of the queries.": self.estimated,
             f"The model was trained on {self.seen} of these {total} queries, so these figures "
             "are too high.": self.seen,
             f"Queries with nothing relevant in the gallery, which score 0: {empty}.": empty,

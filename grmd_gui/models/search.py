@@ -92,9 +92,11 @@ class Collection:
             self._features[modality] = encode(self.dataset, modality, self.encoders[modality])
         return self._features[modality]
 
-    def items(self, modality: Modality, rows: Array) -> Items:
+    def items(self, modality: Modality, rows: Array, lean: bool = False) -> Items:
         """The same object for the same array of rows, so that its passes are remembered."""
-        return self._items.get((modality, id(rows)), lambda: Items(self.features(modality), rows))
+        return self._items.get(
+            (modality, id(rows)), lambda: Items(self.features(modality), rows, lean)
+        )
 
     def encode_query(self, query: str | Picture, modality: Modality) -> Matrix:
         """(1, p) for a typed sentence, or for a picture or its path."""
@@ -114,7 +116,7 @@ class Collection:
         asking, answering = sides(direction)
         rows = self.searchable(answering)
 
-        items = self.items(answering, rows)
+        items = self.items(answering, rows, lean=True)
         index = self._indexes.get((space, answering), lambda: Index(space, answering, items))
         query = space.embed(asking, features)
         return Ranking(self.dataset, direction, query, index, rows, index.ranking(query, top))

@@ -54,6 +54,14 @@ def foreign_companions(path: Path) -> tuple[Path, ...]:
     return () if ours else tuple(file for file in (numbers, note) if file.exists())
 
 
+def export_into(figure: Figure, folder: Path, kind: str) -> list[Path]:
+    """Under the figure's own name, which the user did not choose, so none of theirs is replaced."""
+    path = folder / f"{figure.name}.{kind}"
+    if theirs := foreign_companions(path):
+        raise InputError(f"{theirs[0]} is not an earlier export; choose another folder.")
+    return export_figure(figure, path)
+
+
 def export_figure(figure: Figure, path: Path) -> list[Path]:
     from grmd_gui.reports.drawing import draw
 

@@ -6,11 +6,12 @@ import logging.handlers
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from grmd_gui.common.files import state_folder
@@ -34,8 +35,7 @@ def open_window(
     Without `path` it returns to where it was left, or opens the sample. `choices` may give
     `options` (ImportOptions), `settings` (Settings) and `gallery`.
     """
-    if not QApplication.instance():
-        QApplication(["grmd"]).setDesktopFileName("grmd")
+    _start_qt()
     if not _open_windows:
         _host.start()
     # The data loads while the widgets' modules do.
@@ -56,6 +56,11 @@ def open_window(
     return window
 
 
+def _start_qt() -> None:
+    if not QApplication.instance():
+        QApplication(["grmd"]).setDesktopFileName("grmd")
+
+
 def _forget(window: "MainWindow") -> None:
     _open_windows.remove(window)
     if not _open_windows:
@@ -72,7 +77,7 @@ class _Host:
         sys.setswitchinterval(0.0002)
         # A collection that starts in a worker would destroy Qt objects on the wrong thread.
         gc.disable()
-        self._collector, self._rounds = QTimer(interval=500), 0
+        self._collector, self._rounds = QTimer(interval=200), 0
         self._collector.timeout.connect(self._collect)
         self._collector.start()
         neural.runner.apart = True
@@ -87,13 +92,20 @@ class _Host:
         logging.getLogger("grmd_gui").addHandler(self._log)
 
     def _collect(self) -> None:
-        """Only what is young is searched for cycles: searching everything would stall the window."""
+        """Searching everything for cycles stalls the window, so waits until the user is away."""
         self._rounds += 1
-        gc.collect(0 if self._rounds % 20 else 1)
+        if self._rounds == 1:
+            gc.freeze()  # the modules just imported, which would take longest to search
+        elif self._rounds > 600 and not QApplication.activeWindow():
+            self._rounds = 1
+            gc.collect()
+        else:
+            gc.collect(0 if self._rounds % 20 else 1)
 
     def stop(self) -> None:
         sys.setswitchinterval(self._interval)
         self._collector.stop()
+        gc.unfreeze()
         gc.enable()
         neural.runner.stop()
         logging.getLogger("grmd_gui").removeHandler(self._log)
@@ -103,7 +115,20 @@ class _Host:
 _host = _Host()
 
 
-def run(path: str | None, model: Path | None, **choices: Any) -> int:
+def run(refuse: Callable[[str], None], path: str | None, model: Path | None, **choices: Any) -> int:
+    """The whole application. `refuse` is told if Qt can open no display."""
+
+    def on_message(kind: QtMsgType, context: Any, text: str) -> None:
+        if kind != QtMsgType.QtFatalMsg:
+            return print(text, file=sys.stderr)
+        try:
+            refuse("Qt can open no display; the README lists the system libraries that it needs.")
+        finally:
+            os._exit(2)  # Qt aborts if this returns
+
+    qInstallMessageHandler(on_message)
+    _start_qt()
+    qInstallMessageHandler(None)
     window = open_window(path, model, **choices)
 
     def unexpected(kind: type[BaseException], error: BaseException, trace: Any) -> None:

@@ -188,7 +188,7 @@ def test_compare_fills_its_table_and_figures_and_exports(
     settle(qtbot, window)
     assert f"{expected:.3f}" in (tmp_path / "table.tex").read_text("utf-8")
     page.pages.setCurrentIndex(1)
-    assert [len(plot.curves) for plot in page.figures["pr"].plots] == [2, 2]
+    qtbot.waitUntil(lambda: [len(plot.curves) for plot in page.figures["pr"].plots] == [2, 2])
     page.pages.setCurrentIndex(3)
     settle(qtbot, window)
     cca = outcomes(noisy_path, Settings.of("cca"), "validation")[0].ranking(0, 10)
@@ -200,6 +200,7 @@ def test_a_sensitivity_cell_moves_the_sliders_there(qtbot, window):
     page = tab(qtbot, window, "Experiments")
     click(page.start)
     settle(qtbot, window)
+    qtbot.waitUntil(lambda: len(page.figure.plots) == 6)
     qtbot.wait(50)
     click_plot(plot := page.figure.plots[3], 1, 5)
     settle(qtbot, window)
@@ -220,6 +221,7 @@ def test_convergence_and_ablations(qtbot, window, noisy_path):
     without = maps(noisy_path, Settings.of("mdcr"), "validation")
     assert page.figure.figure.panels[0].series[1].values[:2] == pytest.approx(without)
     page.kind.setCurrentIndex(1)
+    qtbot.waitUntil(lambda: len(page.figure.plots) == 4)
     assert page.figure.plots[2].curves[0].yData[-1] == pytest.approx(window.current_map, abs=1e-4)
 
 

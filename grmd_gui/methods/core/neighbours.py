@@ -43,43 +43,73 @@ def spread(columns: Array, values: Array, width: int) -> Any:
 
 def neighbours(items: Matrix, count: int) -> tuple[Array, Array]:
     """Each item's `count` nearest others, nearest first, and the distances to them."""
-    size = items.shape[0]
-    count = min(count, size - 1)
-    found, squared = (_exact if size <= EXACT_UP_TO else approximate)(items, count)
-    return found, np.sqrt(squared.clip(min=0), dtype=float)
+    return Neighbourhoods(items, count).nearest(count)
 
 
-def _exact(items: Matrix, count: int) -> tuple[Array, Array]:
-    """Searches in float32, and again in float64 for the rows where rounding could matter."""
-    size, width = items.shape
-    # Working in an order set by content keeps the file's order from settling ties.
-    mixture = np.random.default_rng(0).normal(size=width)
-    order = np.argsort(np.concatenate([items[part] @ mixture for part in blocks(size, width)]))
-    items = items[order]
-    rough = items - items.mean(axis=0) if isinstance(items, np.ndarray) else items
-    scale = float(abs(rough).max()) or 1.0
-    rough = (rough / scale).astype(np.float32, copy=False)
+class Neighbourhoods:
+    """One search, which then serves every neighbour count up to `reach`.
 
-    def search(points: Matrix, rows: Array, wanted: int) -> tuple[Array, Array]:
-        whole = len(rows) == size  # NumPy halves the work for a matrix times its own transpose
-        squared = squared_distances(points if whole else points[rows], points)
-        squared[np.arange(len(rows)), rows] = np.inf
-        found = np.argpartition(squared, wanted - 1)[:, :wanted]
-        values = np.take_along_axis(squared, found, axis=1)
-        by_distance = np.lexsort((found, values))
-        return np.take_along_axis(found, by_distance, 1), np.take_along_axis(values, by_distance, 1)
+    The exact search runs in float32, and again in float64 for rows where rounding could matter.
+    """
 
-    parts = track(blocks(size, size, 1 << 24), "Finding neighbours")
-    results = [search(rough, np.arange(size)[part], count + 1) for part in parts]
-    found, squared = (np.concatenate(arrays) for arrays in zip(*results, strict=True))
-    margin = 4e-6 * (squared_lengths(rough) + squared[:, count - 1])
-    unsure = np.flatnonzero(squared[:, count] - squared[:, count - 1] <= margin)
-    found, squared = found[:, :count], squared[:, :count].astype(float) * scale**2
-    precise = items.astype(np.float64, copy=False) if len(unsure) else items
-    for part in blocks(len(unsure), size):
-        found[unsure[part]], squared[unsure[part]] = search(precise, unsure[part], count)
-    back = np.argsort(order)
-    return order[found][back], squared[back]
+    def __init__(self, items: Matrix, reach: int) -> None:
+        size, width = items.shape
+        self._items, self._lengths = items, None
+        if size > EXACT_UP_TO:
+            self._found, self._squared = approximate(items, min(reach, size - 1))
+            return
+        # Working in an order set by content keeps the file's order from settling ties.
+        mixture = np.random.default_rng(0).normal(size=width)
+        self._order = np.argsort(
+            np.concatenate([items[part] @ mixture for part in blocks(size, width)])
+        )
+        rough = items[self._order]
+        if isinstance(rough, np.ndarray):
+            rough -= rough.mean(axis=0)
+        scale = float(max(rough.max(), -rough.min())) or 1.0
+        rough /= scale
+        rough = rough.astype(np.float32, copy=False)
+        found, squared = _search(rough, np.arange(size), min(reach + 1, size))
+        back = np.argsort(self._order)
+        self._found, self._squared = (
+            self._order[found][back],
+            squared[back].astype(float) * scale**2,
+        )
+        self._lengths = squared_lengths(rough)[back].astype(float) * scale**2
+
+    def nearest(self, count: int) -> tuple[Array, Array]:
+        count = min(count, len(self._found) - 1)
+        found, squared = self._found[:, :count].copy(), self._squared[:, :count].astype(float)
+        if self._lengths is not None:
+            margin = 4e-6 * (self._lengths + squared[:, -1])
+            unsure = np.flatnonzero(
+                (self._squared[:, count] - squared[:, -1] <= margin)[self._order]
+            )
+            if len(unsure):
+                near, distances = _search(
+                    self._items[self._order].astype(float, copy=False), unsure, count
+                )
+                found[self._order[unsure]], squared[self._order[unsure]] = (
+                    self._order[near],
+                    distances,
+                )
+        return found, np.sqrt(squared.clip(min=0))
+
+
+def _search(points: Matrix, rows: Array, count: int) -> tuple[Array, Array]:
+    """The nearest other points to these of them, in order, and the squared distances."""
+    size = points.shape[0]
+    found, values = np.empty((len(rows), count), int), np.empty((len(rows), count), points.dtype)
+    whole = len(rows) == size < 11_000  # NumPy halves the work for a matrix times its transpose
+    parts = [slice(None)] if whole else blocks(len(rows), max(points.shape), 1 << 24)
+    for part in track(parts, "Finding neighbours"):
+        squared = squared_distances(points if whole else points[rows[part]], points)
+        squared[np.arange(len(squared)), rows[part]] = np.inf
+        for some in blocks(len(squared), size):
+            found[part][some] = np.argpartition(squared[some], count - 1)[:, :count]
+        values[part] = np.take_along_axis(squared, found[part], axis=1)
+    by_distance = np.lexsort((found, values))
+    return np.take_along_axis(found, by_distance, 1), np.take_along_axis(values, by_distance, 1)
 
 
 def approximate(items: Matrix, count: int) -> tuple[Array, Array]:

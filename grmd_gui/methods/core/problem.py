@@ -20,10 +20,12 @@ _MANY = 20_000
 class Items:
     """Some rows of a feature matrix, which remember their recent passes through steps.
 
-    A slider changes only a space's last step, so the rest of the pass is not repeated.
+    A slider changes only a space's last step, so the rest of the pass is not repeated. Many
+    `lean` items remember only where each pass ends, which saves a copy of their features.
     """
 
-    def __init__(self, features: Matrix, rows: Array | None = None) -> None:
+    def __init__(self, features: Matrix, rows: Array | None = None, lean: bool = False) -> None:
+        self._lean = lean
         self._features, self._rows = features, rows
         self.count: int = features.shape[0] if rows is None else len(rows)
         self.width: int = features.shape[1]
@@ -42,7 +44,7 @@ class Items:
     def through(self, steps: Steps) -> Matrix:
         if self.count > _MANY:  # too large to keep a copy between two linear steps
             steps = fused(steps)
-        if len(steps) > 1:
+        if len(steps) > 1 and not (self._lean and self.count > _MANY):
             before = self.through(steps[:-1])
             return self._passes.get(steps, lambda: apply(steps[-1:], before))
         return self._passes.get(steps, lambda: apply(steps, self._features, self._rows))

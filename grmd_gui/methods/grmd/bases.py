@@ -5,6 +5,7 @@ The solution lies in the span of the training rows, so min(n, p) coordinates alw
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from grmd_gui.common.arrays import Array, Matrix, Modality, blocks, dense
 from grmd_gui.common.limits import require_memory
 from grmd_gui.common.progress import announce, check
 from grmd_gui.methods.core import graphs
-from grmd_gui.methods.core.neighbours import neighbours
+from grmd_gui.methods.core.neighbours import EXACT_UP_TO, Neighbourhoods
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.steps import UNIT, Function, Linear, Standardise, Step, Steps
 
@@ -32,6 +33,19 @@ class Basis:
         """ZᵀT in float64, where `other` gives blocks of T's rows."""
         total = _moment(self.rows, other)
         return total if self.rotation is None else self.rotation.T @ total
+
+    def roughness(self, L: graphs.Graph) -> Array:
+        """ZᵀLZ."""
+        if self.rows.shape[0] > EXACT_UP_TO:  # in blocks, and without a float64 copy of the rows
+            L = L.astype(self.rows.dtype)
+        elif self.gram.ndim == 1:  # an eigenbasis has its scales apart, so float32 is enough
+            return (self._single.T @ (L.astype(np.float32) @ self._single)).astype(float)
+        return self.turned(self.moment(lambda part: L[part] @ self.rows))
+
+    @cached_property
+    def _single(self) -> Array:
+        rows = self.rows.astype(np.float32, copy=False)
+        return rows if self.rotation is None else rows @ self.rotation.astype(np.float32)
 
     def turned(self, moment: Array) -> Array:
         """Tᵀ·`rows` → TᵀZ."""
@@ -100,13 +114,16 @@ def _back_substituted(lower: Array, right: Array) -> Array:
 
 
 @prepared
-def _neighbours(
-    problem: Problem, modality: Modality, scaling: str, count: int
-) -> tuple[Array, Array]:
-    return neighbours(scaled(problem, modality, scaling), count)
+def _neighbourhoods(
+    problem: Problem, modality: Modality, scaling: str, reach: int
+) -> Neighbourhoods:
+    return Neighbourhoods(scaled(problem, modality, scaling), reach)
 
 
 @prepared
 def laplacian(problem: Problem, modality: Modality, scaling: str, k: int) -> graphs.Graph:
-    found, distances = _neighbours(problem, modality, scaling, k)
-    return graphs.laplacian(graphs.graph_of(found, distances))
+    # An exact search costs the same however far it reaches, so it reaches past the next few k.
+    reach = max(k, 50 if k <= 50 else 200) if len(problem.labels) <= EXACT_UP_TO else k
+    return graphs.laplacian(
+        graphs.graph_of(*_neighbourhoods(problem, modality, scaling, reach).nearest(k))
+    )

@@ -105,9 +105,7 @@ def equations(
     if k is not None:
         L = bases.laplacian(problem, sides(direction)[0], scaling, k)
         announce("Preparing the graph term")
-        if query.rows.shape[0] > 20_000:  # or SciPy would copy all the rows to float64
-            L = L.astype(query.rows.dtype)
-        M = query.turned(query.moment(lambda part: L[part] @ query.rows))
+        M = query.roughness(L)
     C = _cross(problem, scaling, diagonal)
     R = query.moment(lambda part: problem.targets[part])
     return Equations(query, gallery, M, C if direction == "i2t" else C.T, R)

@@ -76,6 +76,7 @@ class ParameterPanel(QWidget):
         session.requested.connect(self._follow_request)
         session.shown.connect(self._show_values)
         session.rested.connect(self._trace)
+        session.opening.changed.connect(self._idle.cancel)
         self._follow_request()
 
     def _build(self, method: type[Method]) -> None:

@@ -25,6 +25,7 @@ class QueryPanel(QWidget):
         self._classes: tuple[str, ...] = ()
         self._words: list[str] = []
         self._matches: Array | None = None
+        self._listed: object = None  # the outcome whose APs are on the cards
 
         self.direction = Switch(
             "Direction",
@@ -105,6 +106,7 @@ class QueryPanel(QWidget):
         if not view or not (outcome := view.outcome):
             self.grid.empty_text = "These items have no labels to score, but you can search them."
             self.count.clear()
+            self._listed = None
             return self.grid.show_cards(0, None)
         dataset, rows, ap = view.dataset, outcome.partition.queries, outcome.measures.ap
         if outcome.partition is not self._partition:
@@ -117,6 +119,9 @@ class QueryPanel(QWidget):
         if dataset.classes is not self._classes:
             self._classes = dataset.classes
             self.label.offer({-1: "All classes"} | dict(enumerate(dataset.classes)))
+        if self._matches is not None and outcome is self._listed:
+            return self._mark(view.position)
+        self._listed = outcome
         if self._matches is None:
             self._matches = self._filter()
         positions = self._matches
@@ -129,7 +134,7 @@ class QueryPanel(QWidget):
             found = item_card(dataset, rows[positions[listed]], sides(outcome.direction)[0])
             return replace(found, note="" if np.isnan(value) else f"{value:.2f}")
 
-        self.grid.marked = next(iter(np.flatnonzero(positions == view.position).tolist()), None)
+        self._mark(view.position)
         self.grid.empty_text = "No query matches these filters."
         self.grid.show_cards(len(positions), card, width=104)
         part = "" if len(positions) == len(rows) else f"{len(positions):,} of "
@@ -138,6 +143,9 @@ class QueryPanel(QWidget):
             f"{part}{len(rows):,} {outcome.partition.split} queries{'' if part and not self._selection else detail}"
         )
         self.clear.setVisible(bool(part or self._selection))
+
+    def _mark(self, position: int | None) -> None:
+        self.grid.mark(next(iter(np.flatnonzero(self.positions == position).tolist()), None))
 
     def _filter(self) -> Array:
         assert self.session.view and self._partition

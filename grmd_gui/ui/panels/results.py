@@ -62,6 +62,7 @@ class ResultsPanel(QWidget):
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(self._show_menu)
         session.shown.connect(self._show)
+        session.opening.changed.connect(self._show_waiting)
         session.rested.connect(self._prepare_pictures)
 
     def row_at(self, rank: int) -> int:
@@ -84,6 +85,10 @@ class ResultsPanel(QWidget):
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.addActions(self.card_actions)
             menu.popup(self.grid.viewport().mapToGlobal(point))
+
+    def _show_waiting(self) -> None:
+        if not self.session.view:
+            self.title.setText("Opening…" if self.session.opening.jobs else "No dataset is open")
 
     def _show(self) -> None:
         view = self.session.view

@@ -52,10 +52,9 @@ class ScorePanel(QWidget):
         if outcome:
             about = "≈ " if outcome.estimated else ""
             self.value.setText(f"{measure_name(outcome.top)} {about}{outcome.measures.map:.3f}")
-            sample = "; estimated from a sample of them" if outcome.estimated else ""
             self.source.setText(
                 f"{TITLES[outcome.direction]}, {outcome.space.rule} ranking\n"
-                f"{outcome.partition.description.capitalize()}{sample}"
+                f"{outcome.partition.description.capitalize()}"
             )
             notices = [
                 *self.session.remarks * (outcome.partition.split == "test"),

@@ -81,6 +81,8 @@ class Workspace:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self._stamp = dataset, stamp(dataset)
         self.obstacle = obstacle(dataset)
+        # Small data shows its first results sooner; the sliders' set-up follows when idle.
+        self._hurried = len(dataset) < 2000
         large = len(dataset) > LARGE
         self._experiments, self._outcomes = Memo(1 if large else 4), Memo(3 if large else 12)
         self._queries, self._extras = Memo(4), Memo(2)
@@ -100,6 +102,9 @@ class Workspace:
         def run() -> Outcome:
             if source.model:
                 return experiment.run_model(source.model, direction, protocol.top)
+            if self._hurried:
+                self._hurried = False
+                return experiment.run_once(method, direction, protocol.top)
             return experiment.run(method, direction, protocol.top, estimate=estimate)
 
         return self._outcomes.get((source.model or method, protocol, direction, estimate), run)

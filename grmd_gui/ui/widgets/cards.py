@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPalette,
     QPen,
+    QRegion,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
@@ -141,9 +142,12 @@ class _Delegate(QStyledItemDelegate):
                 option.state & QStyle.StateFlag.State_HasFocus
             )
             painter.setFont(grid.font())
+            misses = grid.thumbnails.misses
             paint_card(
                 painter, option.rect, grid.card(position), grid.thumbnails, option.palette, current
             )
+            if grid.thumbnails.misses != misses:
+                grid.blanks += option.rect
 
 
 class CardGrid(QTableView):
@@ -161,6 +165,7 @@ class CardGrid(QTableView):
         self._make: Callable[[int], Card] | None = None
         self._cards: dict[int, Card] = {}
         self._cell = QSize(120, 120)
+        self.blanks = QRegion()  # the cards whose pictures are still being decoded
         self._model = _Model(self)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self))
@@ -173,7 +178,7 @@ class CardGrid(QTableView):
             header.hide()
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.clicked.connect(lambda index: self._emit(self.picked, index))
-        thumbnails.arrived.connect(self.viewport().update)
+        thumbnails.arrived.connect(self._repaint_blanks)
 
     def show_cards(self, count: int, make: Callable[[int], Card] | None, width: int = 108) -> None:
         """`make` is called only for the positions that come on screen."""
@@ -193,6 +198,20 @@ class CardGrid(QTableView):
                 )
         self._arrange()
         self.viewport().update()
+
+    def mark(self, position: int | None) -> None:
+        for changed in (self.marked, position):
+            if changed is not None and position != self.marked:
+                self.update(self.index_of(changed))
+        self.marked = position
+
+    def _repaint_blanks(self) -> None:
+        self.viewport().update(self.blanks)
+        self.blanks = QRegion()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.blanks.translate(dx, dy)
+        super().scrollContentsBy(dx, dy)
 
     def card(self, position: int) -> Card:
         if position not in self._cards:

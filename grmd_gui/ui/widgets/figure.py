@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from grmd_gui.reports.plots import Bars, Figure, Heatmap, Lines, colour, shortened
@@ -48,31 +48,42 @@ class FigureView(QWidget):
         self.figure = figure
         panels = figure.panels if figure else ()
         if (shape := [type(panel) for panel in panels]) != self._shape:
-            self._shape = shape
-            self._build(figure.columns if figure else 1, shape)
-        for plot, title, panel in zip(self.plots, self._titles, panels, strict=True):
-            title.setText(panel.title)
-            if isinstance(panel, Bars):
-                plot.setMinimumWidth(60 + len(panel.categories) * max(17, 4 * len(panel.series)))
-            elif isinstance(panel, Heatmap) and len(panel.rows) > 8:
-                plot.setMinimumSize(
-                    180 + 17 * min(len(panel.rows), 300), 120 + 16 * min(len(panel.rows), 300)
-                )
-            plot.show_panel(panel)
+            self._shape, self.plots, self._titles, self._grid = shape, [], [], QGridLayout()
+            self._grid.setContentsMargins(0, 0, 0, 0)
+            self._scroll.setWidget(holding(self._grid))
+        for position in range(len(self.plots)):
+            self._draw(position)
+        self._add_plot()
         names = [series.name for series in getattr(panels[0], "series", ())] if panels else []
         self.legend.show_names(names, _STROKES if Lines in shape else ("■",))
         self.legend.setVisible(bool(names))
 
-    def _build(self, columns: int, kinds: Sequence[type]) -> None:
-        grid = QGridLayout()
-        grid.setContentsMargins(0, 0, 0, 0)
-        self.plots, self._titles = [_PLOTS[kind]() for kind in kinds], [Text() for _ in kinds]
-        for position, (plot, title) in enumerate(zip(self.plots, self._titles, strict=True)):
-            title.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            plot.setMinimumHeight(190 if len(kinds) > 1 else 90)
-            plot.cell_clicked.connect(lambda x, y, at=position: self.cell_clicked.emit(at, x, y))
-            grid.addLayout(column(title, (plot, 1)), *divmod(position, columns))
-            grid.setColumnStretch(position % columns, 1)
-        self._scroll.setWidget(holding(grid))
-        for title in self._titles:
-            title.setVisible(self._with_titles)
+    def _add_plot(self) -> None:
+        """One at a time, since each takes most of a frame to make."""
+        position = len(self.plots)
+        if not self.figure or position >= len(self.figure.panels):
+            return
+        plot, title = _PLOTS[type(self.figure.panels[position])](), Text()
+        self.plots.append(plot)
+        self._titles.append(title)
+        title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        plot.setMinimumHeight(190 if len(self.figure.panels) > 1 else 90)
+        plot.cell_clicked.connect(lambda x, y: self.cell_clicked.emit(position, x, y))
+        self._grid.addLayout(column(title, (plot, 1)), *divmod(position, self.figure.columns))
+        self._grid.setColumnStretch(position % self.figure.columns, 1)
+        title.setVisible(self._with_titles)
+        self._draw(position)
+        QTimer.singleShot(15, self, self._add_plot)
+
+    def _draw(self, position: int) -> None:
+        assert self.figure
+        plot, panel = self.plots[position], self.figure.panels[position]
+        self._titles[position].setText(panel.title)
+        if isinstance(panel, Bars):
+            plot.setMinimumWidth(
+                60 + min(30_000, len(panel.categories) * max(17, 4 * len(panel.series)))
+            )
+        elif isinstance(panel, Heatmap):
+            rows = min(len(panel.rows), 300)
+            plot.setMinimumSize(*((180 + 17 * rows, 120 + 16 * rows) if rows > 8 else (0, 190)))
+        plot.show_panel(panel)

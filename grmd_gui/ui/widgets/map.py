@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QColor, QPolygonF
+from PySide6.QtGui import QPolygonF
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.reports.plots import COLOURS, Scatter, shortened
@@ -42,16 +42,15 @@ class MapPlot(Plot):
     def draw(self, panel: Scatter) -> None:
         ink = self.palette().text().color()
         if self.is_new(panel.ids, panel.title):
-            self.points, self._groups = panel.points, []
-            for position, name in enumerate(COLOURS):
-                for is_image, symbol in ((True, "o"), (False, "t1")):
-                    members = (panel.class_of % len(COLOURS) == position) & (
-                        panel.is_image == is_image
-                    )
-                    fill = QColor(name)
-                    fill.setAlpha(200)
-                    item = pg.ScatterPlotItem(symbol=symbol, size=7, pen=None, brush=fill)
-                    self._groups.append((members, item))
+            self.points = panel.points
+            brushes = [pg.mkBrush(f"{name}c8") for name in COLOURS]
+            self._dots = pg.ScatterPlotItem(
+                pos=panel.points,
+                symbol=["o" if is_image else "t1" for is_image in panel.is_image],
+                brush=[brushes[position % len(brushes)] for position in panel.class_of],
+                size=7,
+                pen=None,
+            )
             self._rays = pg.PlotCurveItem(
                 pen=pg.mkPen(ink, width=1), connect="pairs", antialias=True
             )
@@ -64,8 +63,7 @@ class MapPlot(Plot):
                 )
                 for position in (present if len(COLOURS) < len(panel.classes) <= 40 else ())
             }
-            groups = [item for _, item in self._groups]
-            for item in (*groups, *self._names.values(), self._rays, self._centre, self._lasso):
+            for item in (self._dots, *self._names.values(), self._rays, self._centre, self._lasso):
                 self.addItem(item)
             self._reach = 0.0
         # The frame only ever grows, so that it does not breathe as the sliders move.
@@ -79,8 +77,11 @@ class MapPlot(Plot):
 
     def _place(self, along: float) -> None:
         self.points = self._start + along * (self.panel.points - self._start)
-        for members, item in self._groups:
-            item.setData(pos=self.points[members])
+        # `setData` would look every point's symbol up again.
+        self._dots.data["x"], self._dots.data["y"] = self.points.T
+        self._dots.prepareGeometryChange()
+        self._dots.bounds = [None, None]
+        self._dots.update()
         for position, name in self._names.items():
             name.setPos(*np.median(self.points[self.panel.class_of == position], axis=0))
         ends = self.star[1:]

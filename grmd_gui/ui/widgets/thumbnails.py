@@ -26,7 +26,7 @@ class Thumbnails(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._pixmaps: dict[Key, QPixmap] = {}
-        self._bytes = 0
+        self._bytes = self.misses = 0
         self._wanted: deque[Key] = deque(maxlen=200)  # what has scrolled far past is forgotten
         self._later: deque[Key] = deque()
         self._lane = Lane(self)
@@ -39,6 +39,7 @@ class Thumbnails(QObject):
         if key in self._pixmaps:
             self._pixmaps[key] = self._pixmaps.pop(key)
             return self._pixmaps[key]
+        self.misses += 1
         self._wanted.append(key)
         self._work()
         return self._pixmaps.get((picture, SMALL))
@@ -64,7 +65,8 @@ class Thumbnails(QObject):
         if batch:
             done = partial(self._store, urgent)
             self._lane.submit(Job("Thumbnails", partial(_decoded, batch), done, lambda _: None))
-        elif self._later:
+        elif urgent:  # they had arrived in the meantime
+            self.arrived.emit()
             self._work()
 
     def _store(self, urgent: bool, images: dict[Key, QImage]) -> None:
