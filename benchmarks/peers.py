@@ -87,7 +87,7 @@ def subspaces():
 
     contests = {
         "cca": {
-            "cca-zoo RidgeCCA": lambda _: linear.RidgeCCA(10, shrinkage=0.5),
+            "cca-zoo RidgeCCA": lambda _: linear.RidgeCCA(10, shrinkage=0.9),
             "scikit-learn CCA": lambda _: cross_decomposition.CCA(10),
         },
         "kcca": {

@@ -6,6 +6,9 @@ from pathlib import Path
 from grmd_gui.common.errors import reading
 from grmd_gui.common.limits import require_text_size
 
+# Control characters and zero-width spaces, which would make two names of one.
+_INVISIBLE = {code: " " * chr(code).isspace() for code in (*range(32), 127, 0x200B, 0xFEFF)}
+
 
 def read_text(path: Path) -> str:
     """A file in UTF-8, in UTF-16 with its byte-order mark, or in Windows-1252."""
@@ -24,4 +27,4 @@ def tidy(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = "" if value is None else str(value).encode(errors="replace").decode()
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())

@@ -1,7 +1,5 @@
 """The named arrays in MAT, HDF5, NPZ and NPY files. Structs are flattened to dotted names."""
 
-import struct
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ import numpy as np
 from grmd_gui.common.arrays import Matrix
 from grmd_gui.common.errors import InputError, reading
 from grmd_gui.common.limits import require_memory, unpacked_size
+from grmd_gui.data.mat_check import check_mat
 from grmd_gui.data.text import read_text, tidy
 
 SUFFIXES = {".mat", ".h5", ".hdf5", ".hdf", ".npz", ".npy"}
@@ -70,26 +69,10 @@ def _unless_pickled(file: Any) -> Matrix | None:
 def _mat(path: Path) -> Variables:
     from scipy.io import loadmat
 
-    require_memory(_mat_size(path), f"Unpacking {path}")
+    check_mat(path)
     with path.open("rb") as file:
         contents = loadmat(file, simplify_cells=True)
     return dict(_flatten({k: v for k, v in contents.items() if not k.startswith("__")}, ""))
-
-
-def _mat_size(path: Path) -> int:
-    """What a v5 file's variables declare that they inflate to, which SciPy does not tell."""
-    total = 0
-    with path.open("rb") as file:
-        order = {b"IM": "<", b"MI": ">"}.get(file.read(128)[126:])
-        while order and len(tag := file.read(8)) == 8:
-            kind, size = struct.unpack(f"{order}II", tag)
-            end = file.tell() + size
-            if kind == 15:  # compressed: the real tag is inside
-                inner = zlib.decompressobj().decompress(file.read(min(size, 4096)), 8)
-                size = struct.unpack(f"{order}II", inner)[1]
-            total += size
-            file.seek(end)
-    return total
 
 
 def _flatten(fields: dict[str, Any], prefix: str) -> Iterator[tuple[str, Matrix]]:
@@ -97,8 +80,7 @@ def _flatten(fields: dict[str, Any], prefix: str) -> Iterator[tuple[str, Matrix]
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{name}.")
         elif hasattr(value, "toarray"):
-            value.check_format(full_check=True)
-            yield prefix + name, value
+            yield prefix + name, _intact(value)
         elif isinstance(value, np.ndarray):
             yield prefix + name, _cells(value.ravel()) if value.dtype == object else value
 
@@ -148,6 +130,13 @@ def _hdf5_sparse(node: Any) -> Matrix:
     starts = node["jc"][()].astype(np.int64)
     values, rows = (node[part][()] if part in node else np.empty(0) for part in ("data", "ir"))
     shape = int(node.attrs["MATLAB_sparse"]), len(starts) - 1
-    matrix = csc_array((values, rows.astype(np.int64), starts), shape)
+    return _intact(csc_array((values, rows.astype(np.int64), starts), shape))
+
+
+def _intact(matrix: Matrix) -> Matrix:
+    """SciPy's sparse routines trust their indices, and its own check skips an empty matrix."""
+    matrix = matrix.tocsc()
     matrix.check_format(full_check=True)
+    if (np.diff(matrix.indptr) < 0).any():
+        raise ValueError("a sparse matrix in it is damaged")
     return matrix

@@ -38,7 +38,6 @@ def open_window(
     _start_qt()
     if not _open_windows:
         _host.start()
-    # The data loads while the widgets' modules do.
     documents = Documents(Session())
     if path is not None and Path(path).suffix.lower() == ".grmd":
         path, model = None, path
@@ -47,6 +46,7 @@ def open_window(
         documents.reopen(**choices)
     else:
         documents.open(Opening(os.fspath(path), **choices))
+    # Imported only now, so that the data loads meanwhile.
     from grmd_gui.ui.window import MainWindow
 
     window = MainWindow(documents)
@@ -74,7 +74,7 @@ class _Host:
         # The window's thread retakes the interpreter's lock after each call to Qt, and would
         # otherwise wait 5 ms for a busy worker every time.
         self._interval = sys.getswitchinterval()
-        sys.setswitchinterval(0.0002)
+        QTimer.singleShot(0, self._hurry)  # not yet: it would only slow the imports
         # A collection that starts in a worker would destroy Qt objects on the wrong thread.
         gc.disable()
         self._collector, self._rounds = QTimer(interval=200), 0
@@ -90,6 +90,10 @@ class _Host:
             )
         self._log.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
         logging.getLogger("grmd_gui").addHandler(self._log)
+
+    def _hurry(self) -> None:
+        if _open_windows:
+            sys.setswitchinterval(0.0002)
 
     def _collect(self) -> None:
         """Searching everything for cycles stalls the window, so waits until the user is away."""

@@ -4,12 +4,14 @@ import io
 import json
 import os
 import zipfile
+from itertools import product
 
 import h5py
 import numpy as np
 import openpyxl
 import pytest
 from scipy.io import savemat
+from scipy.sparse import csc_array
 
 from grmd_gui import InputError, Settings, load_dataset, load_model, save_model, train
 from tests.making import PLAIN, feature_file, features, picture_rows, table
@@ -77,6 +79,21 @@ def test_readers(tmp_path, name):
             assert str(tmp_path) in str(error)
             refused += 1
     assert refused
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_damaged_tag_reaches_scipy(tmp_path):
+    """Some of these crash the process if it does."""
+    X, cells = np.ones((6, 3)), np.array(["a", "b"] * 3, dtype=object)
+    savemat(path := tmp_path / "a.mat", {"d": {"XAll": X, "YAll": csc_array(X), "LAll": cells}})
+    whole, refused = path.read_bytes(), 0
+    for at, value in product(range(128, len(whole), 4), (0, 14, 31)):
+        path.write_bytes(whole[:at] + bytes([value]) + whole[at + 1 :])
+        try:
+            load_dataset(path)
+        except InputError as error:
+            refused += "damaged" in str(error)
+    assert refused > 200
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -50,7 +50,7 @@ def view(problem: Problem, modality: Modality, reduce: bool) -> View:
     if problem.parts > 1:
         rows = dense(rows).reshape(items.count * problem.parts, -1)
     steps: Steps = (Standardise.fit(rows),)
-    widest = int(np.clip(items.count // 6, 128, 512))
+    widest = int(np.clip(items.count // 4, 128, 512))
     if reduce and rows.shape[1] > widest:
         standard = steps[0](rows) if problem.parts > 1 else items.through(steps)
         steps = (*steps, Linear(principal_axes(standard, widest)))
@@ -113,7 +113,6 @@ class Projection(Method):
 
     max_pairs = DENSE_PAIRS
     class_axes = False
-    reduces = True
 
     ranking: str = ranking("cosine")
 
@@ -122,7 +121,7 @@ class Projection(Method):
         """U and V."""
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
-        data = Data.of(problem, self.reduces)
+        data = Data.of(problem)
         U, V = self.project(data, direction)
         return data.space((Linear(U),), (Linear(V),), self.ranking, self.class_axes)
 

@@ -54,14 +54,16 @@ class Standardise(Step):
 
     @classmethod
     def fit(cls, rows: Matrix) -> "Standardise":
-        parts = blocks(*rows.shape)
+        parts = blocks(*rows.shape, 1 << 17)
         mean = sum(dense(rows[part]).sum(axis=0, dtype=float) for part in parts) / rows.shape[0]
-        squares = sum(((dense(rows[part]) - mean) ** 2).sum(axis=0) for part in parts)
+        centred = (dense(rows[part]) - mean for part in parts)
+        squares = sum(np.einsum("ij,ij->j", block, block) for block in centred)
         deviation = np.sqrt(squares / rows.shape[0])
         return cls(np.asarray(mean), np.where(deviation > 1e-12 * np.abs(mean), deviation, 1))
 
     def __call__(self, rows: Matrix) -> Array:
-        return (dense(rows) - self.mean) / self.deviation
+        centred = dense(rows) - self.mean
+        return np.divide(centred, self.deviation, out=centred)
 
 
 @storable

@@ -70,6 +70,7 @@ class CompareTab(Tab):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.setStyleSheet("QTableView::item { padding: 0 7px; }")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.table.setTabKeyNavigation(False)
@@ -91,7 +92,7 @@ class CompareTab(Tab):
             column((self.methods, 1), ticks, form, self.tune, row(self.start, self.export))
         )
         controls.setFixedWidth(
-            self.fontMetrics().horizontalAdvance("Constrained JGRHML-style") + 60
+            self.fontMetrics().horizontalAdvance("Match graph-style  (reconstructed)") + 40
         )
         self.setLayout(row(controls, (column((self.pages, 1), self.caption), 1), margin=6))
         self.table.cellActivated.connect(self._browse)

@@ -21,7 +21,7 @@ class SideBySide(Tab):
     def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
         super().__init__(session, thumbnails)
         self.query = CardView("Query", thumbnails)
-        self.query.setFixedHeight(110)
+        self.query.setFixedSize(260, 110)
         self.methods = [Choice(f"{side} method", method_options()) for side in ("Left", "Right")]
         self.methods[1].show_value("cca")
         self.grids = [CardGrid(f"{side} results", thumbnails) for side in ("Left", "Right")]
@@ -29,7 +29,9 @@ class SideBySide(Tab):
         halves = zip(self.methods, self.scores, self.grids, strict=True)
         self.setLayout(
             column(
-                self.query, (row(*((column(m, s, (g, 1)), 1) for m, s, g in halves)), 1), margin=6
+                row(None, self.query, None),
+                (row(*((column(m, s, (g, 1)), 1) for m, s, g in halves)), 1),
+                margin=6,
             )
         )
         for choice in self.methods:

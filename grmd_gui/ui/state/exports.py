@@ -16,7 +16,7 @@ def curves(view: View) -> tuple[Figure, Figure]:
     assert outcome
     side, runs = outcome.direction, {outcome.label: outcome}
     if pinned and pinned is not outcome and view.request.pinned != view.request.source:
-        runs[f"Pinned: {pinned.label}"] = pinned
+        runs["Pinned" if pinned.label == outcome.label else f"{pinned.label}, pinned"] = pinned
     measures = {name: {side: [run.measures]} for name, run in runs.items()}
     caption = figures.caption_of(outcome)
     return (

@@ -193,7 +193,7 @@ class CardGrid(QTableView):
                     *(
                         (168, chrome + 3 * line + 2)
                         if first.text
-                        else (width + 12, chrome + line + 4)
+                        else (width + 36, chrome + line + 4)
                     )
                 )
         self._arrange()
@@ -290,4 +290,8 @@ class CardView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.card:
             with QPainter(self) as painter:
+                if self.card.picture is None and len(self.card.text) < 60 and self.width() > 200:
+                    font = painter.font()
+                    font.setPointSizeF(1.3 * font.pointSizeF())
+                    painter.setFont(font)
                 paint_card(painter, self.rect(), self.card, self._thumbnails, self.palette(), False)

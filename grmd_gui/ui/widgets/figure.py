@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from grmd_gui.reports.plots import Bars, Figure, Heatmap, Lines, colour, shortened
 from grmd_gui.ui.widgets.basics import Text, column, holding, scroller
@@ -12,6 +12,10 @@ from grmd_gui.ui.widgets.plots import BarPlot, HeatmapPlot, LinePlot, Plot
 
 _PLOTS: dict[type, type[Plot]] = {Lines: LinePlot, Bars: BarPlot, Heatmap: HeatmapPlot}
 _STROKES = ("━━", "╍╍", "━·", "┅┅")
+
+
+def _unbroken(name: str) -> str:
+    return html.escape(shortened(name, 34)).replace(" ", "&nbsp;").replace("-", "\u2011")
 
 
 class Legend(QLabel):
@@ -23,7 +27,7 @@ class Legend(QLabel):
         self.setText(
             " &nbsp; ".join(
                 f'<span style="white-space: pre"><span style="color: {colour(position)}">'
-                f"{marks[position % len(marks)]}</span> {html.escape(shortened(name, 34))}</span>"
+                f"{marks[position % len(marks)]}</span>&nbsp;{_unbroken(name)}</span>"
                 for position, name in enumerate(names)
             )
         )
@@ -68,6 +72,7 @@ class FigureView(QWidget):
         self._titles.append(title)
         title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         plot.setMinimumHeight(190 if len(self.figure.panels) > 1 else 90)
+        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         plot.cell_clicked.connect(lambda x, y: self.cell_clicked.emit(position, x, y))
         self._grid.addLayout(column(title, (plot, 1)), *divmod(position, self.figure.columns))
         self._grid.setColumnStretch(position % self.figure.columns, 1)
@@ -80,8 +85,10 @@ class FigureView(QWidget):
         plot, panel = self.plots[position], self.figure.panels[position]
         self._titles[position].setText(panel.title)
         if isinstance(panel, Bars):
+            # Once it must scroll anyway, each class gets room for its whole name.
+            each = 17 if len(panel.categories) <= 24 else 2 * self.fontMetrics().height() + 4
             plot.setMinimumWidth(
-                60 + min(30_000, len(panel.categories) * max(17, 4 * len(panel.series)))
+                60 + min(30_000, len(panel.categories) * max(each, 4 * len(panel.series)))
             )
         elif isinstance(panel, Heatmap):
             rows = min(len(panel.rows), 300)

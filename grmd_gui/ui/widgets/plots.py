@@ -117,7 +117,7 @@ class Plot(pg.PlotWidget):
             metrics, width = self.fontMetrics(), max(1, self.box.width()) / len(names)
             longest = max(map(metrics.horizontalAdvance, names))
             slanted = min(
-                longest * (0.5 if width > 2 * metrics.height() else 0.77) + 18, 0.4 * self.height()
+                longest * (0.5 if width > 2 * metrics.height() else 0.77) + 18, 0.46 * self.height()
             )
             title = metrics.height() + 4 if self.names_axis.labelText else 0
             self.names_axis.setHeight(

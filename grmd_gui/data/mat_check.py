@@ -1,0 +1,81 @@
+"""Checks a MAT v5 file before SciPy reads it.
+
+SciPy's reader crashes the whole process on a damaged tag, and cannot tell beforehand how much
+memory a file will take.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from grmd_gui.common.limits import require_memory
+from grmd_gui.common.progress import check
+
+_MATRIX, _COMPRESSED, _PLAIN = 14, 15, {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+_CONTAINERS, _SPARSE, _COMPLEX = {1, 2, 3, 16, 17}, 5, 0x800
+_DAMAGED = "it is damaged or truncated"
+Element = tuple[int, int, int]  # its type, and where its data starts and ends
+
+
+def check_mat(path: Path) -> None:
+    with path.open("rb") as file:
+        order = {b"IM": "<", b"MI": ">"}.get(file.read(128)[126:])
+        if not order:  # version 4, or no MAT file: SciPy reads those in plain Python
+            return
+        variables = list(_elements(file, order, 128, path.stat().st_size))
+        packed = [(start, end) for kind, start, end in variables if kind == _COMPRESSED]
+        size = path.stat().st_size
+        for start, end in packed:  # the real tag is inside
+            size += struct.unpack(f"{order}II", next(_inflated(file, start, end))[:8])[1]
+        require_memory(size, f"Unpacking {path}")
+        if sum(len(chunk) for span in packed for chunk in _inflated(file, *span)) > size + 8 * len(
+            packed
+        ):
+            raise ValueError(_DAMAGED)
+        for kind, start, end in variables:
+            if kind != _COMPRESSED:
+                _check_matrix(file, order, start, end)
+
+
+def _inflated(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
+    """Reaching the end verifies the stream's checksum."""
+    stream = zlib.decompressobj()
+    file.seek(start)
+    while data := file.read(min(1 << 16, end - file.tell())):
+        check()
+        yield stream.decompress(data)
+    if not stream.eof:
+        raise ValueError(_DAMAGED)
+
+
+def _elements(file: BinaryIO, order: str, position: int, limit: int) -> Iterator[Element]:
+    while position + 8 <= limit:
+        file.seek(position)
+        kind, size = struct.unpack(f"{order}II", file.read(8))
+        start = position + 8
+        if kind >> 16:  # a small element keeps its size and data within the tag
+            kind, size, start = kind & 0xFFFF, kind >> 16, position + 4
+        if start + size > limit or kind not in (*_PLAIN, _MATRIX, _COMPRESSED):
+            raise ValueError(_DAMAGED)
+        yield kind, start, start + size
+        position = start + size + (0 if kind == _COMPRESSED else -(start + size - position) % 8)
+
+
+def _check_matrix(file: BinaryIO, order: str, start: int, end: int) -> None:
+    if start == end:  # an empty cell
+        return
+    parts = list(_elements(file, order, start, end))
+    file.seek(start + 8)
+    (flags,) = struct.unpack(f"{order}I", file.read(4))
+    if flags & 0xFF in _CONTAINERS:
+        for kind, inner, inner_end in parts:
+            if kind == _MATRIX:
+                _check_matrix(file, order, inner, inner_end)
+        return
+    # Flags, dimensions and name; then the values, or a sparse matrix's three arrays.
+    expected = 3 + (3 if flags & 0xFF == _SPARSE else 1) + bool(flags & _COMPLEX)
+    kinds = {kind for kind, _, _ in parts}
+    if len(parts) != expected or not kinds <= _PLAIN or parts[1][2] - parts[1][1] < 8:
+        raise ValueError(_DAMAGED)
