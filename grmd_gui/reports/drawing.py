@@ -62,7 +62,9 @@ def _laid_out(figure: Figure) -> matplotlib.figure.Figure:
     legend_columns = min(max(1, names), int(width / 1.4))
     extra = 0.11 * (caption.count("\n") + 1) + 0.15 * math.ceil(min(names, 32) / legend_columns)
     canvas = matplotlib.figure.Figure((width, rows * height + extra), layout="constrained")
-    axes = canvas.subplots(rows, figure.columns, squeeze=False).ravel()
+    axes = canvas.subplots(
+        rows, figure.columns, squeeze=False, sharey=isinstance(first, Bars)
+    ).ravel()
     for axis, panel in zip(axes, panels, strict=False):
         axis.set_title(panel.title)
         handles = _DRAWERS[type(panel)](axis, panel)
@@ -86,7 +88,9 @@ def _size(panel: Panel, columns: int) -> tuple[float, float]:
     """The figure's width and one row's height."""
     if isinstance(panel, Bars):
         narrow = len(panel.categories) * (len(panel.series) + 1) <= 20
-        return ONE_COLUMN if narrow else TWO_COLUMNS, 2.1
+        return ONE_COLUMN if narrow else TWO_COLUMNS, 1.8 + 0.045 * min(
+            22, max(map(len, panel.categories))
+        )
     if isinstance(panel, Results):
         return TWO_COLUMNS, 3.1
     if isinstance(panel, Heatmap) and columns == 1:
@@ -152,7 +156,12 @@ def _name_ticks(axis: Any, names: tuple[str, ...], inches: float) -> None:
 
 def _heatmap(axis: Any, panel: Heatmap) -> list[Any]:
     mesh = axis.pcolormesh(
-        range(len(panel.columns)), range(len(panel.rows)), panel.values, cmap="viridis"
+        range(len(panel.columns)),
+        range(len(panel.rows)),
+        panel.values,
+        cmap="viridis",
+        edgecolors="face",
+        linewidth=0.2,
     )
     inches = axis.figure.get_figwidth() / axis.get_gridspec().ncols
     _name_ticks(axis, panel.columns, inches - 0.7)

@@ -32,3 +32,6 @@ def apply_theme(name: str) -> None:
         ):
             palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#85888d"))
         QApplication.setPalette(palette)
+    for widget in QApplication.allWidgets():  # a style sheet keeps the palette that it first saw
+        if sheet := widget.styleSheet():
+            widget.setStyleSheet(sheet)

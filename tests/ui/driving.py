@@ -3,6 +3,7 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtTest import QTest
+from shiboken6 import isValid
 
 from grmd_gui.ui.state.lane import Lane
 
@@ -38,6 +39,8 @@ def drag(widget, *points, pause=0):
     QTest.mousePress(widget, LEFT, pos=points[0])
     for point in points:
         QTest.qWait(pause)
+        if not isValid(widget):  # data that finished loading brought other sliders
+            return
         QTest.mouseMove(widget, point)
     QTest.mouseRelease(widget, LEFT, pos=points[-1])
 

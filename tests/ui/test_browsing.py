@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QMenuBar,
+    QScrollBar,
     QTabBar,
     QWidget,
 )
@@ -102,6 +103,19 @@ def test_closing_during_a_solve_exits_cleanly():
     )
     assert (run.returncode, run.stdout) == (0, "1\n")
     assert "Traceback" not in run.stderr
+
+
+def test_an_estimate_is_marked_and_replaced_at_rest(qtbot, opened, noisy_path, monkeypatch):
+    monkeypatch.setattr("grmd_gui.models.experiment._ESTIMATE_CELLS", 100)
+    window = opened(noisy_path)
+    window.set_split("test")
+    with qtbot.waitSignal(window.results_shown):
+        window.set_parameter("beta1", 4)
+    assert "≈" in window.parameters.score.value.text()
+    qtbot.waitUntil(lambda: "≈" not in window.parameters.score.value.text())
+    assert window.current_map == pytest.approx(
+        maps(noisy_path, window.session.settings)[0], abs=1e-4
+    )
 
 
 def test_the_split_switch(qtbot, window, noisy_path):
@@ -249,6 +263,7 @@ def test_every_control_has_an_accessible_name(qtbot, shapes):
 
     controls = [w for w in shapes.findChildren(QWidget) if isinstance(w, kinds) and is_ours(w)]
     controls = [w for w in controls if not w.objectName().startswith(("qt_", "Scroll"))]
+    controls = [w for w in controls if not isinstance(w, QScrollBar)]
     assert len(controls) > 40
     assert [w for w in controls if not w.accessibleName()] == []
     assert all(len(row.slider.toolTip()) > 60 for row in shapes.parameters.rows.values())

@@ -36,9 +36,12 @@ def leading(A: Array, B: Array, d: int) -> tuple[Array, Array]:
 
 def singular(C: Array, d: int) -> tuple[Array, Array, Array]:
     """The d leading left vectors, values and right vectors of C."""
-    left, values, right = np.linalg.svd(C, full_matrices=False)
-    W = signed(np.vstack([left[:, :d], right[:d].T]))
-    return W[: len(C)], values[:d], W[len(C) :]
+    if C.shape[0] < C.shape[1]:
+        right, values, left = singular(C.T, d)
+        return left, values, right
+    squares, right = np.linalg.eigh(C.T @ C)  # several times quicker than a full SVD
+    right, values = signed(right[:, ::-1][:, :d]), np.sqrt(squares[::-1][:d].clip(min=0))
+    return C @ right / np.where(values > 1e-7 * values[0], values, np.inf), values, right
 
 
 def canonical(X: Array, Y: Array, r: float, d: int) -> tuple[Array, Array, Array]:

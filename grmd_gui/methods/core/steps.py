@@ -54,7 +54,7 @@ class Standardise(Step):
 
     @classmethod
     def fit(cls, rows: Matrix) -> "Standardise":
-        parts = blocks(*rows.shape, 1 << 17)
+        parts = blocks(rows.shape[0], rows.shape[1], 1 << 17)
         mean = sum(dense(rows[part]).sum(axis=0, dtype=float) for part in parts) / rows.shape[0]
         centred = (dense(rows[part]) - mean for part in parts)
         squares = sum(np.einsum("ij,ij->j", block, block) for block in centred)

@@ -107,6 +107,7 @@ class ParameterPanel(QWidget):
                 self.rows[name].dragging.connect(session.set_dragging)
                 form.addRow(self.rows[name])
         if old := self._scroll.takeWidget():
+            session.set_dragging(False)  # a slider that was held will never be released
             old.deleteLater()  # one of its controls may be the caller
             old.setParent(self)
         self._scroll.setWidget(holding(form))

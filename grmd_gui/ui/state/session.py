@@ -41,7 +41,7 @@ class Session(QObject):
         super().__init__(parent)
         self.request, self.history = Request(), History()
         self.view: View | None = None
-        self.peeked = False
+        self.peeked = self._dragging = False
         self.trail: list[Request] = []  # for Back
         self._last_used: dict[str, Settings] = {}
         self.live, self.jobs, self.opening = Lane(self), Lane(self), Lane(self)
@@ -67,28 +67,29 @@ class Session(QObject):
             title = f"Training {request.source.settings.method.title}"
             job = Job(title, partial(request.workspace.answer, request), self._show, self._revert)
             # A drag keeps showing what finishes; but it should not wait for an exact score.
-            starts_drag = request.dragging and not before.dragging
-            self.live.replace(job, interrupt=request.context != before.context or starts_drag)
+            hurries = request.rough and not before.rough
+            self.live.replace(job, interrupt=request.context != before.context or hurries)
 
     def begin(self, view: View, request: Request, history: History, peeked: bool) -> None:
         """Start on another dataset, of which `view` is ready."""
         self.history, self.peeked, self.trail = history, peeked, []
         self.live.replace(None)
-        self.request = view.request if request == view.request else request
+        answered = request == view.request
+        self.request = view.request if answered else request
         self.requested.emit()
         self._show(view)
         self.history_changed.emit()
-        if self.request is not view.request:
+        if not answered:
             self.change()
 
     def use(self, source: Source, gesture: str = "", by_hand: bool = True) -> None:
         old = self.request.source
         if source != old:
-            self.history.leave(old, gesture, self.request.dragging)
+            self.history.leave(old, gesture, self._dragging)
             retuned = source.settings.method is old.settings.method and not source.model
             self.peeked |= by_hand and retuned and self.request.protocol.split == "test"
             self._last_used[old.settings.method.name] = old.settings
-        self.change(source=source)
+        self.change(source=source, rough=True)
 
     def set_parameters(self, values: dict[str, Any], direction: Direction | None = None) -> None:
         direction = direction or self.request.direction
@@ -96,7 +97,9 @@ class Session(QObject):
 
     def set_dragging(self, dragging: bool) -> None:
         self.history.end_gesture()
-        self.change(dragging=dragging)
+        self._dragging = dragging
+        if not self.live.jobs:
+            self._rest.start()
 
     def settings_for(self, method: str) -> Settings:
         """As the user left that method, or else its defaults."""
@@ -187,13 +190,15 @@ class Session(QObject):
         """The controls go back to what is on show."""
         self.report(error)
         if self.view and not self.live.jobs:
-            self.request = replace(self.view.request, dragging=False)
+            self.request = self.view.request
             self.requested.emit()
 
     def _on_rest(self) -> None:
         outcome = self.view and self.view.outcome
-        if self.request.dragging:
-            return self.change(dragging=False) if outcome and outcome.estimated else None
+        if outcome and outcome.estimated:
+            return self.change(rough=False)
+        if self._dragging:
+            return
         if outcome:
             self.history.record(self.request.source, self.request.pinned).note(outcome)
             if self.view and self.view.pinned and self.request.pinned:

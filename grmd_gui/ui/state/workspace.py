@@ -52,7 +52,7 @@ class Request:
     wrong: tuple[int, ...] = ()
     pinned: Source | None = None
     extra: str = ""  # "map" or "confusion", while that tab is on show
-    dragging: bool = False
+    rough: bool = False  # an estimate of MAP will do, where the exact figure is slow
 
     @property
     def context(self) -> tuple[Any, ...]:
@@ -119,7 +119,7 @@ class Workspace:
             view = View(request, self.dataset, collection, None, None)
         else:
             pinned = self.outcome(request.pinned, request) if request.pinned else None
-            outcome = self.outcome(request.source, request, request.dragging)
+            outcome = self.outcome(request.source, request, request.rough)
             view = View(request, self.dataset, outcome.collection, outcome, pinned)
             if make := {"map": insight.Layout, "confusion": insight.confusion}.get(request.extra):
                 extra = self._extras.get((outcome, request.extra), lambda: make(outcome))

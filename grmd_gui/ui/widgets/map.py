@@ -52,7 +52,7 @@ class MapPlot(Plot):
                 pen=None,
             )
             self._rays = pg.PlotCurveItem(
-                pen=pg.mkPen(ink, width=1), connect="pairs", antialias=True
+                pen=pg.mkPen(ink, width=self.devicePixelRatio()), connect="pairs", antialias=True
             )
             self._centre = pg.ScatterPlotItem(symbol="star", size=20, pen=ink, brush="#F0E442")
             self._lasso = pg.PlotCurveItem(pen=pg.mkPen(ink, style=Qt.PenStyle.DashLine))

@@ -167,7 +167,7 @@ class LinePlot(Plot):
         if self.is_new(len(panel.series), panel.x_label, panel.y_label):
             self.label_axes(panel.x_label, panel.y_label)
             pens = [
-                pg.mkPen(colour(i), width=1.8, style=DASHES[i % 4])
+                pg.mkPen(colour(i), width=1.8 * self.devicePixelRatio(), style=DASHES[i % 4])
                 for i in range(len(panel.series))
             ]
             self.curves = [pg.PlotCurveItem(pen=pen, antialias=True) for pen in pens]
