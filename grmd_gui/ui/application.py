@@ -110,6 +110,7 @@ class _Host:
         sys.setswitchinterval(self._interval)
         self._collector.stop()
         gc.unfreeze()
+        gc.collect()  # or earlier windows would be frozen again with the next
         gc.enable()
         neural.runner.stop()
         logging.getLogger("grmd_gui").removeHandler(self._log)
