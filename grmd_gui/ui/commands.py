@@ -149,7 +149,7 @@ class Commands(QObject):
             if session.workspace is workspace:
                 session.history.record(
                     Source(found.settings), session.request.pinned
-                ).name = f"{start.method.title}, auto-tuned"
+                ).name = f"{start.method.label()}, auto-tuned"
                 session.use(Source(found.settings), by_hand=False)
                 session.said.emit(
                     f"Tuned: validation {measure_name(protocol.top)} {found.start_map:.3f} → {found.map:.3f}, "

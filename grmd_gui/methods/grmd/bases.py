@@ -84,6 +84,7 @@ def basis(problem: Problem, modality: Modality, scaling: str, diagonal: bool) ->
     require_memory(24 * min(n, p) ** 2, f"Solving for {n:,} items with {p:,} {modality} features")
     wide = n < p
     if wide:
+        require_memory(8 * n * p * diagonal, f"Live tuning with {p:,} {modality} features")
         A = A.astype(np.float64, copy=False)
     gram = dense(A @ A.T) if wide else _moment(A)
 

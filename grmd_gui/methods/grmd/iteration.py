@@ -10,7 +10,7 @@ import numpy as np
 from grmd_gui.common.arrays import Array
 from grmd_gui.common.progress import check
 
-TOLERANCE = 2e-4  # of the relative residual times the condition number, (1 + 2α)/(1 − λ)
+TOLERANCE = 2e-4  # of the relative error, in the system's own norm
 _TOP = slice(-64, None)  # the leading directions hold the classes, so are preconditioned exactly
 _MOST_STEPS = 2000
 
@@ -48,7 +48,7 @@ class Iteration:
         r = (1 - lam) * self._R
         x, p = np.zeros_like(r), preconditioned(r)
         size = _dots(r, p)
-        goal = size * (TOLERANCE * (1 - lam) / (1 + 2 * alpha)) ** 2
+        goal = size * TOLERANCE**2 * (1 - lam) / (1 + 2 * alpha)  # over the condition number
         for _ in range(_MOST_STEPS):
             check()
             image = times(p)

@@ -72,7 +72,7 @@ class HistoryPanel(QWidget):
                 title = (
                     run.source.path.name
                     if run.source.path
-                    else f"{method.title}: {', '.join(values[:4])}"
+                    else f"{method.label()}: {', '.join(values[:4])}"
                 )
                 texts = [
                     run.name or title,

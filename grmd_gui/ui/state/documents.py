@@ -175,7 +175,9 @@ class Documents(QObject):
                 peeked=session.peeked,
             ).plain()
         write = partial(replace(self.saved, places=dict(self.saved.places)).write, source)
-        self._writer.submit(Job("Saving", write, lambda _: None, session.report, saves=True))
+        self._writer.submit(
+            Job("Saving", write, lambda _: None, lambda e: session.said.emit(str(e)), saves=True)
+        )
 
     def close(self) -> None:
         self.remember()
