@@ -7,6 +7,7 @@ import numpy as np
 import pytrec_eval
 import ranx
 from cca_zoo import linear, nonparametric
+from joblib.externals.loky import ProcessPoolExecutor
 from sklearn import cross_decomposition
 from sklearn.metrics import pairwise_distances
 from sklearn.metrics.pairwise import cosine_similarity
@@ -16,6 +17,8 @@ from benchmarks.generated import WIKIPEDIA, generate
 from benchmarks.timing import duration, faster, median, row, timed
 from grmd_gui import Settings, average_precision
 from grmd_gui.methods.core.problem import Items, Problem
+
+PATIENCE = 20  # seconds
 
 
 def run(folder):
@@ -55,6 +58,24 @@ def mean_average_precision(size=4409):
     faster("The same, against ranx's sorting and scoring", ours, sorting + scoring, 2)
 
 
+def patiently(work):
+    """The time and result of `work` in a child process; for a slow peer, PATIENCE and None."""
+
+    def best():
+        first = timed(work)
+        return (
+            first if first[0] > 3 else min(first, timed(work), timed(work), key=lambda run: run[0])
+        )
+
+    child = ProcessPoolExecutor(1)
+    try:
+        return child.submit(best).result(PATIENCE + 5)  # allowing for its start
+    except TimeoutError:
+        return PATIENCE, None
+    finally:
+        child.shutdown(kill_workers=True)
+
+
 def subspaces():
     """Fit, and project the test items; the standardising counts on both sides."""
     images, texts, labels = generate(WIKIPEDIA, seed=1)
@@ -87,7 +108,7 @@ def subspaces():
 
     contests = {
         "cca": {
-            "cca-zoo RidgeCCA": lambda _: linear.RidgeCCA(10, shrinkage=0.9),
+            "cca-zoo RidgeCCA": lambda _: linear.RidgeCCA(10, shrinkage=0.5),
             "scikit-learn CCA": lambda _: cross_decomposition.CCA(10),
         },
         "kcca": {
@@ -104,9 +125,13 @@ def subspaces():
         seconds, found = median(partial(ours, name), 3), quality(ours(name))
         results = {}
         for peer, make in peers.items():
-            taken, pair = timed(partial(theirs, make))
-            results[peer] = median(partial(theirs, make), 3) if taken < 3 else taken
-            row(f"{peer}", f"{duration(results[peer])}, MAP {quality(pair):.3f}")
+            results[peer], pair = patiently(partial(theirs, make))
+            verdict = (
+                f"MAP {quality(pair):.3f}"
+                if pair
+                else "stopped unfinished, so the ratio is a lower bound"
+            )
+            row(peer, f"{duration(results[peer])}, {verdict}")
         faster(
             f"Our {name.upper()} (MAP {found:.3f}), against the faster",
             seconds,

@@ -1,6 +1,6 @@
 """The bottom dock: PR curves and per-class MAP."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from grmd_gui.ui.state.exports import curves
@@ -16,6 +16,7 @@ class CurvePanel(QWidget):
         super().__init__()
         self.session = session
         self._drawn: object = None
+        self._dataset: object = None
         self.pr, self.bars = (
             FigureView("Precision–recall", False),
             FigureView("MAP by class", False),
@@ -31,7 +32,11 @@ class CurvePanel(QWidget):
     def _show(self) -> None:
         view = self.session.view
         assert view
-        if (view.outcome, view.pinned) != self._drawn:
+        if view.dataset is not self._dataset:
+            # New data rebuilds every panel, which is too much for one frame; so the plots wait.
+            self._dataset = view.dataset
+            QTimer.singleShot(100, self, self._show)
+        elif (view.outcome, view.pinned) != self._drawn:
             self._drawn = view.outcome, view.pinned
             pr, bars = curves(view) if view.outcome else (None, None)
             self.pr.show_figure(pr)

@@ -74,13 +74,11 @@ class Session(QObject):
         """Start on another dataset, of which `view` is ready."""
         self.history, self.peeked, self.trail = history, peeked, []
         self.live.replace(None)
-        answered = request == view.request
-        self.request = view.request if answered else request
+        self.request = replace(request)  # a new one, answered in a moment with the plots too
         self.requested.emit()
         self._show(view)
         self.history_changed.emit()
-        if not answered:
-            self.change()
+        self.change()
 
     def use(self, source: Source, gesture: str = "", by_hand: bool = True) -> None:
         old = self.request.source
