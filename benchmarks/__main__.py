@@ -23,7 +23,8 @@ if __name__ == "__main__":
         environment.setdefault("QT_QPA_PLATFORM", "offscreen")
         for section in sys.argv[1:] or SECTIONS:  # each in a process of its own
             print(
-                f"\n### {section.capitalize()}\n\n| Work | Measured | Target | Met |\n|---|---|---|---|",
+                f"\n### {section.capitalize()}\n\n| Work | Measured | Target | Met "
+                "|\n|---|---|---|---|",
                 flush=True,
             )
             subprocess.run(

@@ -1,4 +1,4 @@
-"""Data of the paper's shapes, with class structure and a decaying spectrum as real features have."""
+"""Data of the paper's shapes, with real features' class structure and decaying spectrum."""
 
 from dataclasses import dataclass
 from pathlib import Path

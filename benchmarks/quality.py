@@ -39,7 +39,8 @@ def main(folder):
                 np.mean([o.partner_recall() for o in found]),
             )
             print(
-                f"{dataset.name}, {method}: MAP {np.round(maps, 3)}, {np.mean(maps):.4f}; partner recall {recall:.3f}"
+                f"{dataset.name}, {method}: MAP {np.round(maps, 3)}, {np.mean(maps):.4f}; "
+                f"partner recall {recall:.3f}"
             )
         print(
             "  starting weight", found[0].space.chosen, "stated → observed", reliability(found[0])

@@ -64,7 +64,8 @@ def measure(folder, shape):
     )
     seconds, exact = timed(lambda: experiment.run(start.t2i, "t2i"))
     within(
-        f"{name}: exact MAP at rest ({exact.measures.map:.3f}; estimate {rough[1].measures.map:.3f})",
+        f"{name}: exact MAP at rest ({exact.measures.map:.3f}; estimate "
+        f"{rough[1].measures.map:.3f})",
         seconds,
     )
     collection = exact.collection

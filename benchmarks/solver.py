@@ -81,7 +81,8 @@ def compare(folder, shape, change_target, cold_target):
             lambda: [sweep(validation, start[side], side, axes) for side in ("i2t", "t2i")]
         )[0]
         faster(
-            "Wikipedia: 1,000-point validation grid, both directions, with its set-up; against 10 points",
+            "Wikipedia: 1,000-point validation grid, both directions, with its set-up; "
+            "against 10 points",
             seconds,
             10 * theirs,
             1,

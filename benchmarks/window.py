@@ -121,7 +121,8 @@ def scrolling(window, stalls):
         sample, source="many", ids=tuple(map(str, range(count))), labels=labels,
         split=np.repeat(["train", "test"], [shape.train, shape.test]),
         keys=np.random.default_rng(0).integers(2**63, size=(count, 2), dtype=np.uint64),
-        groups=np.arange(count, dtype=np.uint64), pictures=(sample.pictures * 60)[:count], texts=None,
+        groups=np.arange(count, dtype=np.uint64), pictures=(sample.pictures * 60)[:count],
+        texts=None,
         image_features=images, text_features=texts, image_encoder="given", text_encoder="given",
     )  # fmt: skip
     window.session.set_direction("t2i")

@@ -36,7 +36,8 @@ def with_current_table(text):
         limit = f"{found['max_pairs']:,}" if found["max_pairs"] else "no limit"
         method = f"{found['label']} ({found['source']})"
         lines.append(
-            f"| `{found['name']}` | {method} | {found['fidelity']} | {found['summary']} | {parameters} | {limit} |"
+            f"| `{found['name']}` | {method} | {found['fidelity']} | {found['summary']} | "
+            f"{parameters} | {limit} |"
         )
     table = "\n".join(["<!-- methods -->", *lines, "<!-- end -->"])
     return re.sub(r"<!-- methods -->.*<!-- end -->", lambda _: table, text, flags=re.DOTALL)

@@ -124,7 +124,8 @@ def tune(
         print_json(document)
     else:
         print_lines(
-            f"Validation {measure_name(top)} over {found.folds} folds, {document['gallery']} gallery: "
+            f"Validation {measure_name(top)} over {found.folds} folds, "
+            f"{document['gallery']} gallery: "
             f"{found.start_map:.3f} before, {found.map:.3f} after.",
             " ".join(
                 [

@@ -11,7 +11,8 @@ from grmd_gui.common.arrays import Array
 
 # Okabe and Ito's colours, then two of Paul Tol's: distinct under every common colour blindness.
 COLOURS = (
-    "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F", "#882255", "#999933",
+    "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F",
+    "#882255", "#999933",
 )  # fmt: skip
 
 

@@ -152,7 +152,8 @@ class Commands(QObject):
                 ).name = f"{start.method.label()}, auto-tuned"
                 session.use(Source(found.settings), by_hand=False)
                 session.said.emit(
-                    f"Tuned: validation {measure_name(protocol.top)} {found.start_map:.3f} → {found.map:.3f}, "
+                    f"Tuned: validation {measure_name(protocol.top)} "
+                    f"{found.start_map:.3f} → {found.map:.3f}, "
                     f"over both directions and {found.folds} folds. Undo returns."
                 )
 
@@ -163,7 +164,8 @@ class Commands(QObject):
 
         text = (
             f"GRMD Explorer {version('grmd-gui')}\n\nGRMD is by Wang, Ji, Kong and Zhang (2020), "
-            "doi:10.1155/2020/4164692.\n\nThe sample's pictures are from Noto Color Emoji (SIL Open "
+            "doi:10.1155/2020/4164692.\n\nThe sample's pictures are from Noto Color "
+            "Emoji (SIL Open "
             "Font License), and its texts and classes from Unicode and its CLDR (Unicode licence)."
         )
         files.message(self.window, text).open()

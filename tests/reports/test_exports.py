@@ -79,7 +79,10 @@ def test_tables(grmd, awkward, tmp_path):
     assert f"**{best:.3f}" in markdown and rf"\textbf{{{best:.3f}" in latex
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not installed")
-    document = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}\input{comparison}\end{document}"
+    document = (
+        r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}"
+        r"\input{comparison}\end{document}"
+    )
     (tmp_path / "paper.tex").write_text(document)
     run = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True)
     assert run.returncode == 0 and b"in paragraph at lines 6" not in run.stdout, run.stdout.decode(

@@ -52,7 +52,10 @@ class MapTab(Tab):
         self.preview.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.preview.setGeometry(0, 0, 150, 130)
         self.preview.hide()
-        key = "● pictures, ▲ texts, ★ the query, joined to its top results. Drag a loop to filter the queries."
+        key = (
+            "● pictures, ▲ texts, ★ the query, joined to its top results. Drag a loop to "
+            "filter the queries."
+        )
         self.setLayout(column(self.legend, (self.plot, 1), Text(key, quiet=True), margin=6))
         self.plot.hovered.connect(self._hover)
         self.plot.point_clicked.connect(self._ask)
@@ -102,7 +105,10 @@ class ConfusionTab(Tab):
         super().__init__(session, thumbnails)
         self.figure = FigureView("Class confusion", titles=False)
         self._drawn: View | None = None
-        key = f"The share of each class's top {CONFUSION_TOP} results that falls in each class. Click a cell for those queries."
+        key = (
+            f"The share of each class's top {CONFUSION_TOP} results that falls in each class. "
+            "Click a cell for those queries."
+        )
         self.setLayout(column((self.figure, 1), Text(key, quiet=True), margin=6))
         self.figure.cell_clicked.connect(self._select)
 

@@ -139,9 +139,8 @@ class QueryPanel(QWidget):
         self.grid.show_cards(len(positions), card, width=104)
         part = "" if len(positions) == len(rows) else f"{len(positions):,} of "
         detail = f": {self._selection.title}" if self._selection else ", each with its AP"
-        self.count.setText(
-            f"{part}{len(rows):,} {outcome.partition.split} queries{'' if part and not self._selection else detail}"
-        )
+        detail = "" if part and not self._selection else detail
+        self.count.setText(f"{part}{len(rows):,} {outcome.partition.split} queries{detail}")
         self.clear.setVisible(bool(part or self._selection))
 
     def _mark(self, position: int | None) -> None:

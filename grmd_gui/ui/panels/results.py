@@ -142,7 +142,10 @@ def _detail(view: View) -> str:
     kind = "pictures" if sides(ranking.direction)[1] == "image" else "texts"
     if view.outcome and view.position is not None:
         relevant = int(view.outcome.judge.relevant(slice(view.position, view.position + 1)).sum())
-        text = f"{len(ranking):,} {view.outcome.partition.gallery_name} {kind} ranked, {relevant:,} relevant."
+        text = (
+            f"{len(ranking):,} {view.outcome.partition.gallery_name} {kind} ranked, "
+            f"{relevant:,} relevant."
+        )
         if len(found := np.flatnonzero(ranking.rows == view.row)):
             text += f" Its partner is at rank {int((ranking.order == found[0]).argmax()) + 1:,}."
     else:

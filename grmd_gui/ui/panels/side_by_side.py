@@ -54,7 +54,10 @@ class SideBySide(Tab):
     def _show(self, side: int, view: View) -> None:
         outcome, text = view.outcome, view.problem
         if outcome and view.position is not None:
-            text = f"AP {outcome.measures.ap[view.position]:.3f}; {outcome.partition.split} MAP {outcome.measures.map:.3f}"
+            text = (
+                f"AP {outcome.measures.ap[view.position]:.3f}; {outcome.partition.split} MAP "
+                f"{outcome.measures.map:.3f}"
+            )
         self.scores[side].setText(text)
         self.grids[side].show_cards(*cards_of(view.ranking, view.row))
 

@@ -166,7 +166,8 @@ class Checklist(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # Fusion's empty boxes vanish on a dark palette.
         self.setStyleSheet(
-            "::indicator:unchecked { border: 1px solid #888; width: 11px; height: 11px; margin-left: 1px; }"
+            "::indicator:unchecked "
+            "{ border: 1px solid #888; width: 11px; height: 11px; margin-left: 1px; }"
         )
 
     def offer(self, options: Mapping[str, str], ticked: Iterable[str] = ()) -> None:
