@@ -3,6 +3,7 @@
 import os
 import time
 import unicodedata
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -68,6 +69,8 @@ def _prepare_pillow() -> None:
 
     pillow_heif.register_heif_opener()
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)
+    # `open_picture` refuses these itself.
+    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def open_picture(path: Path, side: int = 256) -> Image.Image:
