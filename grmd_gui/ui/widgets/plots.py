@@ -205,7 +205,7 @@ class BarPlot(Plot):
                 self.addItem(bars)
             self.name_columns(panel.categories)
         heights = np.nan_to_num([series.values for series in panel.series])
-        self.box.setYRange(min(0, heights.min()), ceiling(heights) * 1.04, padding=0)
+        self.box.setYRange(min(0.0, float(heights.min())), ceiling(heights) * 1.04, padding=0)
         for bars, values in zip(self.bars, heights, strict=True):
             bars.setOpts(height=values)
 
