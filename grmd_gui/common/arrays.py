@@ -27,6 +27,15 @@ def dense(matrix: Matrix) -> Array:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
+def stacked(parts: list[Matrix]) -> Matrix:
+    """The rows of all `parts`, in order. Sparse if any part is."""
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts)
+    from scipy import sparse
+
+    return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+
+
 def blocks(count: int, width: int, cells: int = 1 << 22) -> list[slice]:
     """Slices that cover `count` rows, each holding about `cells` values of `width` a row."""
     step = max(1, cells // max(1, width))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Matrix, dense
+from grmd_gui.common.arrays import Array, Matrix, dense, stacked
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.common.progress import track
 from grmd_gui.data import labels
@@ -114,13 +114,7 @@ def _stacked(pieces: list[Matrix], names: list[str], source: Path) -> Matrix:
     if len({piece.shape[1:] for piece in pieces}) > 1:
         widths = ", ".join(f"{n} has {v.shape[1]}" for n, v in zip(names, pieces, strict=True))
         raise InputError(f"{source}: the numbers of features differ: {widths}.")
-    if len(pieces) == 1:
-        return pieces[0]
-    if all(isinstance(piece, np.ndarray) for piece in pieces):
-        return np.concatenate(pieces)
-    from scipy import sparse
-
-    return sparse.vstack([sparse.csr_array(piece) for piece in pieces], format="csr")
+    return pieces[0] if len(pieces) == 1 else stacked(pieces)
 
 
 def _split_by_index(

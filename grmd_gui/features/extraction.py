@@ -12,7 +12,7 @@ import xxhash
 
 from grmd_gui.common import cache
 from grmd_gui.common.archive import read_archive, write_archive
-from grmd_gui.common.arrays import Array, Matrix, Modality, dense
+from grmd_gui.common.arrays import Array, Matrix, Modality, dense, stacked
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.progress import track
 from grmd_gui.data.dataset import GIVEN, Dataset
@@ -71,7 +71,7 @@ def encode(dataset: Dataset, modality: Modality, encoder: Encoder) -> Matrix:
         )
     task = f"Encoding {'pictures' if modality == 'image' else 'texts'} with {encoder.name}"
     if not encoder.worth_caching:
-        return _stacked([encoder.encode(batch) for batch in _batches(contents, encoder, task)])
+        return stacked([encoder.encode(batch) for batch in _batches(contents, encoder, task)])
 
     keys = [str(key) for key in dataset.keys[:, int(modality == "text")].tolist()]
     shelf = encoder.shelf
@@ -99,12 +99,6 @@ def _batches(items: Sequence[Any], encoder: Encoder, task: str) -> Iterator[list
         for start in starts:
             batch, ahead = ahead, pool.map(open_picture, items[start + size : start + 2 * size])
             yield list(batch)
-
-
-def _stacked(parts: list[Matrix]) -> Matrix:
-    from scipy import sparse
-
-    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
 
 
 def _fitted(dataset: Dataset, name: str, fit: Array) -> Features:

@@ -10,10 +10,6 @@ MIXING_PENALTY = 0.3
 MIXING_CLASSES = 128  # beyond this, a weight for every pair of classes is too many to learn
 
 
-def is_exclusive(S: Array) -> bool:
-    return bool((S.sum(axis=1) == 1).all())
-
-
 def log_loss(logits: Array, S: Array, exclusive: bool) -> tuple[float, Array]:
     """The total over the items, and its gradient."""
     if exclusive:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix, dense
-from grmd_gui.methods.calibrated.calibration import best_loss, calibrate, is_exclusive
+from grmd_gui.methods.calibrated.calibration import best_loss, calibrate
 from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
+from grmd_gui.methods.core.classes import is_exclusive
 from grmd_gui.methods.core.steps import Steps, apply
 
 RIDGES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)

@@ -7,9 +7,8 @@ import numpy as np
 from grmd_gui.common.arrays import MODALITIES, Array, Direction, Matrix, Modality, dense
 from grmd_gui.common.progress import track
 from grmd_gui.evaluation.measures import average_precision
-from grmd_gui.methods.calibrated.calibration import is_exclusive
 from grmd_gui.methods.calibrated.classifier import Classifier
-from grmd_gui.methods.core.classes import logistic
+from grmd_gui.methods.core.classes import is_exclusive, logistic
 from grmd_gui.methods.core.components import principal_axes
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import AUTO, number

@@ -14,6 +14,10 @@ from grmd_gui.methods.core.steps import Function, Linear, Steps
 _NEVER = 30.0  # the logit of a class that training never saw
 
 
+def is_exclusive(S: Array) -> bool:
+    return bool((S.sum(axis=1) == 1).all())
+
+
 def shares(S: Array) -> Array:
     """Each item's labels, scaled to sum to 1."""
     return S / S.sum(axis=1, keepdims=True).clip(min=1)
@@ -55,7 +59,7 @@ def logistic(X: Array, S: Array, strength: float = 1.0, exclusive: bool | None =
     weights = np.zeros((X.shape[1], S.shape[1]))
     offsets = np.where(S.all(axis=0), _NEVER, -_NEVER)
     varied = np.flatnonzero(S.any(axis=0) & ~S.all(axis=0))
-    exclusive = bool((S.sum(axis=1) == 1).all()) if exclusive is None else exclusive
+    exclusive = is_exclusive(S) if exclusive is None else exclusive
     if exclusive and len(varied) > 2:
         quietly(model.fit, X, S.argmax(axis=1))
         weights[:, varied], offsets[varied] = model.coef_.T, model.intercept_

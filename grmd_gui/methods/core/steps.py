@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from grmd_gui.common.archive import storable
-from grmd_gui.common.arrays import Array, Matrix, blocks, dense, softmax, unit_rows
+from grmd_gui.common.arrays import Array, Matrix, blocks, dense, softmax, stacked, unit_rows
 from grmd_gui.methods.core.neighbours import nearest, spread, squared_distances
 
 
@@ -155,9 +155,7 @@ def apply(steps: Steps, features: Matrix, rows: Array | None = None) -> Matrix:
     if len(parts) == 1:
         return first
     if not isinstance(first, np.ndarray):
-        from scipy import sparse
-
-        return sparse.vstack([first, *map(passed, parts[1:])], format="csr")
+        return stacked([first, *map(passed, parts[1:])])
     result = np.empty((count, first.shape[1]), first.dtype)
     for part in parts:
         result[part] = passed(part) if part.start else first
