@@ -13,7 +13,7 @@ from grmd_gui.common.arrays import Array, Matrix
 from grmd_gui.common.copies import row_hashes
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.common.limits import require_memory
-from grmd_gui.data import pictures
+from grmd_gui.data import notices, pictures
 from grmd_gui.data.dataset import GIVEN, Dataset, ImportOptions, Skipped
 from grmd_gui.data.labels import Labels, require_finite
 from grmd_gui.data.names import SPLIT_WORDS, SPLITS
@@ -117,7 +117,10 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
     # Pictures that cannot be trained on can still be searched with a saved model.
     if (reason := obstacle(dataset)) and dataset.pictures is None:
         raise InputError(reason)
-    return replace(dataset, notices=(*draft.notices, *([reason] if reason else _notices(dataset))))
+    on_reading = (*draft.notices, *([reason] if reason else notices.on_items(dataset)))
+    own_split = dataset.rows_in("train", "val"), dataset.rows_in("test")
+    on_split = [] if reason else notices.on_split(dataset, *own_split, "test")
+    return replace(dataset, reading_notices=on_reading, notices=(*on_reading, *on_split))
 
 
 def _unique(ids: Sequence[str]) -> list[str]:
@@ -206,25 +209,3 @@ def _split_names(written: list[str], source: str, options: ImportOptions) -> lis
             Roles({f"split:{value}": dict.fromkeys(SPLITS, "") for value in unknown}),
         )
     return [known[value.lower()] for value in written]
-
-
-def _notices(dataset: Dataset) -> list[str]:
-    fitted, test = np.isin(dataset.split, ("train", "val")), dataset.split == "test"
-    trained, sizes = dataset.labels[fitted].any(axis=0), dataset.labels.sum(axis=0)
-    absent = list(compress(dataset.classes, ~trained & dataset.labels[test].any(axis=0)))
-    single = list(compress(dataset.classes, sizes == 1))
-    overlap = np.isin(dataset.keys[test, 0], dataset.keys[fitted, 0]).sum()
-    findings = {
-        "Pairs skipped because they cannot be read": len(dataset.skipped),
-        "Items with no caption, label or split, searched but neither trained on nor scored": int(
-            (dataset.split == "").sum()
-        ),
-        "Test classes absent from training": _some(absent),
-        "Classes of only one item": _some(single),
-        "Test items whose picture is also in training (the splits overlap)": int(overlap),
-    }
-    return [f"{finding}: {value}." for finding, value in findings.items() if value]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

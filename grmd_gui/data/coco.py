@@ -10,8 +10,8 @@ from grmd_gui.common.limits import require_text_size
 from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft
 from grmd_gui.data.embeddings import find_embeddings
+from grmd_gui.data.listing import is_visible
 from grmd_gui.data.names import NONE
-from grmd_gui.data.pictures import is_visible
 from grmd_gui.data.text import tidy
 
 

@@ -58,7 +58,9 @@ class Dataset:
     image_features: Matrix | None = None  # (n, p) floats
     text_features: Matrix | None = None  # (n, q) floats
     skipped: tuple[Skipped, ...] = ()
-    notices: tuple[str, ...] = ()  # sentences that belong beside any result on this data
+    reading_notices: tuple[str, ...] = ()  # sentences that belong beside any result on this data
+    notices: tuple[str, ...] = ()  # those, and the ones that hold only for its own test split
+    files: tuple[Path, ...] = ()  # every file that was read for it, other than `pictures`
     roles: Roles = field(default_factory=Roles)
 
     def __len__(self) -> int:

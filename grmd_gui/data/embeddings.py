@@ -8,8 +8,8 @@ from typing import ClassVar
 from grmd_gui.common.arrays import Matrix
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.data.assembly import Draft, as_features
+from grmd_gui.data.listing import is_visible
 from grmd_gui.data.names import NONE, meaning
-from grmd_gui.data.pictures import is_visible
 from grmd_gui.data.variables import PICKLE_REASON, read_variables
 
 

@@ -9,8 +9,8 @@ from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.common.progress import track
 from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft, as_features
+from grmd_gui.data.listing import is_visible
 from grmd_gui.data.names import NONE, SPLITS
-from grmd_gui.data.pictures import is_visible
 from grmd_gui.data.roles import PARTS, assign_roles, offered
 from grmd_gui.data.text import tidy
 from grmd_gui.data.variables import Variables, read_list, read_variables

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grmd_gui.common.progress import track
-from grmd_gui.data import labels, pictures
+from grmd_gui.data import labels, listing, pictures
 from grmd_gui.data.assembly import Draft
 from grmd_gui.data.embeddings import find_embeddings
 from grmd_gui.data.names import NONE, SPLIT_WORDS
@@ -55,7 +55,7 @@ def _caption_files(root: Path, paths: list[Path], files: list[Path]) -> list[Pat
     texts = texts_in(root, files)
     if not texts:  # the pictures' own tree was opened
         for tree in (root.with_name(name) for name in sorted(_TEXT_TREES) if root.name):
-            texts |= texts_in(tree, pictures.visible_files(tree))
+            texts |= texts_in(tree, listing.visible_files(tree))
     places = [_place(path, root) for path in paths]
     # Parallel trees differ in the folder names that only one of them has.
     shared = {name for p in places for name in p[:-1]} & {name for p in texts for name in p[:-1]}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grmd_gui.common.errors import InputError, reading
 from grmd_gui.common.files import bundled
-from grmd_gui.data import cells, coco, pictures, variables
+from grmd_gui.data import cells, coco, listing, pictures, variables
 from grmd_gui.data.assembly import Draft, assemble
 from grmd_gui.data.dataset import Dataset, ImportOptions
 from grmd_gui.data.feature_files import read_feature_files
@@ -90,14 +90,14 @@ def _read_file(path: Path, mapping: dict[str, str]) -> Draft:
 
 
 def _read_folder(folder: Path, mapping: dict[str, str]) -> Draft:
-    top = [path for path in sorted(folder.iterdir()) if pictures.is_visible(path.name)]
+    top = [path for path in sorted(folder.iterdir()) if listing.is_visible(path.name)]
     tables = [path for path in top if path.suffix.lower() in cells.SUFFIXES - {".txt"}]
     for stem in ("pairs", "metadata"):
         if named := [path for path in tables if path.stem.lower() == stem]:
             return read_table(_only(named, folder), mapping)
     if captions := coco.caption_files(folder):
         return coco.read_coco(captions, mapping)
-    files = pictures.visible_files(folder)
+    files = listing.visible_files(folder)
     suffixes = {file.suffix.lower() for file in files}
     features = [path for path in top if path.suffix.lower() in variables.SUFFIXES]
     has_pictures = any(

@@ -8,8 +8,8 @@ from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft
 from grmd_gui.data.cells import column_key, read_records
 from grmd_gui.data.embeddings import Embeddings, find_embeddings
+from grmd_gui.data.listing import Locator
 from grmd_gui.data.names import NONE
-from grmd_gui.data.pictures import Locator
 from grmd_gui.data.text import tidy
 
 # Each role's usual column names; those in the second string count only if none in the first do.

@@ -1,7 +1,6 @@
 """A comparison as a table: Markdown, CSV, LaTeX or JSON."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,24 +9,13 @@ from typing import Any
 import numpy as np
 
 from grmd_gui.common.errors import InputError
+from grmd_gui.reports import latex
 from grmd_gui.reports.figures import measure_name
 from grmd_gui.reports.writing import csv_text, write_text
 from grmd_gui.studies.comparison import COLUMNS, Comparison, Entry
 
 LEVEL = 0.05
 HEADINGS = ("Method", "Fidelity", "Ranking", "I2T", "T2I", "Average", "Train (s)")
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "†": r"$^\dagger$",
-    "±": r"$\pm$",
-    "*": r"$^*$",
-}
 
 
 @dataclass(frozen=True)
@@ -154,39 +142,8 @@ def as_markdown(comparison: Comparison, command: str) -> str:
 
 
 def as_latex(comparison: Comparison, command: str) -> str:
-    rows = [
-        " & ".join(rf"\textbf{{{_latex(c.text)}}}" if c.best else _latex(c.text) for c in row)
-        + r" \\"
-        for row in cells(comparison)
-    ]
-    lines = [
-        r"% Needs \usepackage{booktabs}. Made by:",
-        f"% {' '.join(command.splitlines())}",
-        r"\begin{table*}[t]",
-        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{_latex(caption_of(comparison))}}}",
-        r"\begin{tabular}{llllllr}",
-        r"\toprule",
-        " & ".join(HEADINGS) + r" \\",
-        r"\midrule",
-        *rows,
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table*}",
-    ]
-    return "\n".join([*lines, ""])
-
-
-def _latex(text: str) -> str:
-    """Characters that plain pdfLaTeX cannot set lose their accents, or else become "?"."""
-
-    def escaped(character: str) -> str:
-        base = unicodedata.normalize("NFD", character)[0]
-        if not (base.isascii() and base.isprintable()):
-            return character if character in "ßæøœÆØŒłŁ" else "?"
-        return character if ord(character) < 0x100 else base
-
-    return "".join(_LATEX.get(character) or escaped(character) for character in text)
+    rows = [[(cell.text, cell.best) for cell in row] for row in cells(comparison)]
+    return latex.table(HEADINGS, rows, caption_of(comparison), command)
 
 
 RENDERERS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}
