@@ -1,5 +1,6 @@
 """Sizes past which input is refused before anything is allocated."""
 
+import os
 import zipfile
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from grmd_gui.common.errors import InputError
 MAX_PIXELS = 200_000_000
 MAX_TEXT_BYTES = 1 << 30  # a table, JSON file or unpacked workbook
 MAX_CLASSES = 10_000
+THREADS = min(8, os.cpu_count() or 1)  # for decoding pictures and for ranking
 
 
 def memory() -> int:

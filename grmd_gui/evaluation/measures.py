@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from grmd_gui.common.arrays import Array, blocks
 from grmd_gui.common.errors import InputError
+from grmd_gui.common.limits import THREADS
 from grmd_gui.evaluation.order import ranked, sort_keys
 
 T = TypeVar("T")
 RECALLS = np.linspace(0, 1, 101)
 _BLOCK = 1 << 19  # scores at a time: they stay in the processor's cache
-_CORES = min(8, os.cpu_count() or 1)
 
 
 class Precisions:
@@ -93,18 +93,18 @@ def average_precision(scores: ArrayLike, relevant: ArrayLike, top: int | None = 
 
 def over_blocks(measure: Callable[[slice], T], queries: int, gallery: int) -> list[T]:
     """`measure` of each block of queries, on all cores once there is enough to share."""
-    share = math.ceil(queries / _CORES) * gallery
+    share = math.ceil(queries / THREADS) * gallery
     parts = blocks(queries, gallery, min(_BLOCK, max(share, _BLOCK // 8)))
     if len(parts) < 2:
         return list(map(measure, parts))
-    later = _pool(os.getpid()).map(measure, parts[len(parts) // _CORES or 1 :])
-    return [*map(measure, parts[: len(parts) // _CORES or 1]), *later]
+    later = _pool(os.getpid()).map(measure, parts[len(parts) // THREADS or 1 :])
+    return [*map(measure, parts[: len(parts) // THREADS or 1]), *later]
 
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """Threads besides the caller's; a forked process needs its own."""
-    return ThreadPoolExecutor(max(1, _CORES - 1), "grmd-ranking")
+    return ThreadPoolExecutor(max(1, THREADS - 1), "grmd-ranking")
 
 
 def partner_found(scores: Array, partners: Array, top: int) -> Array:
