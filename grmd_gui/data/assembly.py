@@ -1,5 +1,6 @@
 """The checks and bookkeeping that turn any reader's draft into a dataset."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -37,6 +38,7 @@ class Draft:
     groups: Sequence[str] | None = None
     skipped: tuple[Skipped, ...] = ()
     notices: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()  # those that were read, other than `pictures`
     roles: Roles = field(default_factory=Roles)
 
 
@@ -112,6 +114,7 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
         image_features=draft.image_features,
         text_features=draft.text_features,
         skipped=draft.skipped,
+        files=tuple(dict.fromkeys(draft.files)),
         roles=draft.roles,
     )
     # Pictures that cannot be trained on can still be searched with a saved model.
@@ -162,6 +165,7 @@ def _readable(draft: Draft, source: str) -> tuple[Draft, Array]:
         draft,
         labels=Labels(draft.labels.classes, draft.labels.matrix[keep]),
         skipped=(*draft.skipped, *skipped),
+        files=(*draft.files, *filter(os.path.isfile, compress(paths, ~keep))),
         **{column: kept(getattr(draft, column)) for column in columns},
     ), hashes
 

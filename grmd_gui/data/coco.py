@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,28 @@ from grmd_gui.common.limits import require_text_size
 from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft
 from grmd_gui.data.embeddings import find_embeddings
-from grmd_gui.data.listing import is_visible
+from grmd_gui.data.listing import files_in, folders_in
 from grmd_gui.data.names import NONE
 from grmd_gui.data.text import tidy
 
 
 def caption_files(folder: Path) -> list[Path]:
-    found = [*folder.glob("*captions*.json"), *folder.glob("annotations/*captions*.json")]
-    return sorted(file for file in found if is_visible(file.name))
+    found = files_in(folder, {".json"})
+    if (folder / "annotations").is_dir():
+        found += files_in(folder / "annotations", {".json"})
+    return sorted(file for file in found if "captions" in file.name)
+
+
+def sibling(file: Path, word: str, other: str) -> Path | None:
+    """The file beside `file` whose name has `other` in place of `word`."""
+    wanted = file.with_name(file.name.replace(word, other))
+    return wanted if wanted != file and wanted in files_in(file.parent, {".json"}) else None
 
 
 def read_coco(files: list[Path], mapping: dict[str, str]) -> Draft:
     """Given both a training and a validation file, the latter is the test split."""
-    items = [(*item, file) for file in files for item in _items(file, mapping)]
+    instances = {file: _instances_file(file, mapping) for file in files}
+    items = [(*item, file) for file in files for item in _items(file, instances[file])]
     if not items:
         raise InputError(f"{files[0]} lists no pictures.")
     ids, paths, texts, names, origins = zip(*items, strict=True)
@@ -33,23 +43,32 @@ def read_coco(files: list[Path], mapping: dict[str, str]) -> Draft:
         split=split if len(set(split)) == 2 and mapping.get("split") != NONE else None,
         pictures=paths,
         texts=texts,
+        files=(*files, *filter(None, instances.values())),
     )
     folder = files[0].parent
-    outside = folder.name == "annotations" and not any(folder.glob("*.npy"))
+    outside = folder.name == "annotations" and not files_in(folder, {".npy"})
     return find_embeddings(folder.parent if outside else folder, mapping).joined(draft)
 
 
-def _items(file: Path, mapping: dict[str, str]) -> list[tuple[str, Path, str, str]]:
+def _instances_file(file: Path, mapping: dict[str, str]) -> Path | None:
+    if mapping.get("label") == NONE:
+        return None
+    if "label" in mapping:
+        instances: Path | None = file.parent / mapping["label"]
+    else:
+        instances = sibling(file, "captions", "instances")
+    if instances is None or not instances.is_file():
+        raise InputError(
+            f"{file} has no labels: its instances file is not beside it. Name that file with "
+            "--map label=FILE, or go without labels with --map label=none."
+        )
+    return instances
+
+
+def _items(file: Path, instances: Path | None) -> list[tuple[str, Path, str, str]]:
     """Id, picture, caption and labels: one for each caption, then each picture without one."""
-    instances = file.with_name(file.name.replace("captions", "instances"))
-    instances = file.parent / mapping.get("label", instances.name)
     classes: dict[Any, set[str]] = defaultdict(set)
-    if mapping.get("label") != NONE:
-        if instances == file or not instances.is_file():
-            raise InputError(
-                f"{file} has no labels: its instances file is not beside it. Name that file with "
-                "--map label=FILE, or go without labels with --map label=none."
-            )
+    if instances:
         with reading(instances, "COCO instances"):
             document = _load(instances)
             names = {entry["id"]: tidy(entry["name"]) for entry in document["categories"]}
@@ -81,6 +100,8 @@ def _picture_folder(file: Path, some_names: list[str]) -> Path:
         for base in (file.parent, file.parent.parent)
         for inner in (part, f"images/{part}", "images", "")
     ]
-    places += [path for base in (file.parent, file.parent.parent) for path in base.glob("*/")]
+    for base in (file.parent, file.parent.parent):
+        with suppress(OSError):
+            places += folders_in(base)
     found = (place for place in places if any((place / name).is_file() for name in some_names))
     return next(found, file.parent)

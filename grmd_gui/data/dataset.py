@@ -79,14 +79,19 @@ class Dataset:
         """The item's class names joined by "|"; empty if it has none."""
         return "|".join(self.classes[column] for column in np.flatnonzero(self.labels[row]))
 
+    def split_counts(self) -> dict[str, int]:
+        """The number of pairs in each of "train", "val", "test" and "db"."""
+        return {split: int((self.split == split).sum()) for split in SPLITS}
+
     def summary(self) -> list[str]:
         """A few lines on what was read."""
-        counts = [(int((self.split == split).sum()), split) for split in SPLITS]
+        counts = self.split_counts()
+        sizes = [f"{count:,} {split}" for split, count in counts.items() if count]
         several = ", several to an item" if (self.labels.sum(axis=1) > 1).any() else ""
         names = ", ".join(self.classes[:30]) + (", …" if len(self.classes) > 30 else "")
         lines = [
-            f"{self.name}: {sum(count for count, _ in counts):,} pairs",
-            "Split: " + (", ".join(f"{n:,} {split}" for n, split in counts if n) or "none"),
+            f"{self.name}: {sum(counts.values()):,} pairs",
+            f"Split: {', '.join(sizes) or 'none'}",
             f"{len(self.classes)} classes{several}: {names}".removesuffix(": "),
         ]
         for modality in MODALITIES:

@@ -8,7 +8,7 @@ from typing import ClassVar
 from grmd_gui.common.arrays import Matrix
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.data.assembly import Draft, as_features
-from grmd_gui.data.listing import is_visible
+from grmd_gui.data.listing import files_in
 from grmd_gui.data.names import NONE, meaning
 from grmd_gui.data.variables import PICKLE_REASON, read_variables
 
@@ -31,14 +31,13 @@ class Embeddings:
             image_features=self.image and _features(self.image, rows),
             text_features=self.text and _features(self.text, rows),
             notices=(*draft.notices, *unused),
+            files=(*filter(None, (self.image, self.text)), *draft.files),
         )
 
 
 def find_embeddings(folder: Path, mapping: dict[str, str]) -> Embeddings:
     """Those that `mapping` names, or else files such as `image_features.npy`."""
-    files = [
-        f for f in sorted(folder.iterdir()) if f.suffix.lower() == ".npy" and is_visible(f.name)
-    ]
+    files = files_in(folder, {".npy"})
     chosen: list[Path | None] = []
     for role in Embeddings.ROLES:
         named = [file for file in files if f"{meaning(file.stem).role}_features" == role]

@@ -9,7 +9,7 @@ from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.common.progress import track
 from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft, as_features
-from grmd_gui.data.listing import is_visible
+from grmd_gui.data.listing import files_in
 from grmd_gui.data.names import NONE, SPLITS
 from grmd_gui.data.roles import PARTS, assign_roles, offered
 from grmd_gui.data.text import tidy
@@ -70,6 +70,7 @@ def read_feature_files(files: list[Path], source: Path, mapping: dict[str, str])
         image_features=parts["image"],
         text_features=parts["text"],
         notices=tuple(notices),
+        files=(*files, *files_in(files[0].parent, {".list"})),
         roles=offered(variables, roles),
     )
 
@@ -81,9 +82,8 @@ def _gather(files: list[Path]) -> Variables:
         for name, value in read_variables(file).items():
             plain = len(files) == 1 or (name == file.stem and name not in variables)
             variables[name if plain else f"{file.stem}.{name}"] = value
-    for file in sorted(files[0].parent.iterdir()):
-        if file.suffix.lower() == ".list" and is_visible(file.name):
-            variables = read_list(file) | variables
+    for file in files_in(files[0].parent, {".list"}):
+        variables = read_list(file) | variables
     return variables
 
 

@@ -21,13 +21,16 @@ def read_folders(root: Path, files: list[Path], mapping: dict[str, str]) -> Draf
     while len({parts[0] for parts in folders if parts}) == 1 and max(map(len, folders)) > 1:
         folders = [parts[1:] for parts in folders]  # a wrapper such as `images/`
     names = [parts[0] if parts and parts[0].lower() not in _NO_CLASS else "" for parts in folders]
-    captions = track(_caption_files(root, paths, files), "Reading captions")
+    captions = _caption_files(root, paths, files)
     draft = Draft(
         ids=[tidy(path.relative_to(root).as_posix()) for path in paths],
         labels=labels.from_names(names),
         split=None if mapping.get("split") == NONE else split,
         pictures=paths,
-        texts=[tidy(read_text(file)) if file else "" for file in captions],
+        texts=[
+            tidy(read_text(file)) if file else "" for file in track(captions, "Reading captions")
+        ],
+        files=tuple(filter(None, captions)),
     )
     return find_embeddings(root, mapping).joined(draft)
 
@@ -55,7 +58,7 @@ def _caption_files(root: Path, paths: list[Path], files: list[Path]) -> list[Pat
     texts = texts_in(root, files)
     if not texts:  # the pictures' own tree was opened
         for tree in (root.with_name(name) for name in sorted(_TEXT_TREES) if root.name):
-            texts |= texts_in(tree, listing.visible_files(tree))
+            texts |= texts_in(tree, listing.files_below(tree))
     places = [_place(path, root) for path in paths]
     # Parallel trees differ in the folder names that only one of them has.
     shared = {name for p in places for name in p[:-1]} & {name for p in texts for name in p[:-1]}

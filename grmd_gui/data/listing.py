@@ -1,23 +1,87 @@
-"""Finding a dataset's files."""
+"""Finding a dataset's files.
+
+Every reader lists folders through this module, so none sees hidden files, what systems leave
+behind, or this program's own exports.
+"""
 
 import os
 import unicodedata
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
+from grmd_gui.common.exports import exports_in
 
-def visible_files(folder: Path) -> list[Path]:
-    """Every file below `folder`, sorted, less hidden ones and what systems leave behind."""
-    found, seen = [], set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        real = os.path.realpath(parent)
-        folders[:] = [] if real in seen else sorted(filter(is_visible, folders))
-        found += [] if real in seen else [Path(parent, name) for name in filter(is_visible, names)]
+
+def files_in(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
+    """The user's files directly in `folder`, sorted; with `suffixes`, only those kinds."""
+    names = _contents(folder)[0]
+    if suffixes is not None:
+        names = [name for name in names if name.lower().endswith(tuple(suffixes))]
+    return [folder / name for name in names]
+
+
+def folders_in(folder: Path) -> list[Path]:
+    return [folder / name for name in _contents(folder)[1]]
+
+
+def files_below(root: Path) -> list[Path]:
+    """The user's files at any depth below `root`, sorted.
+
+    A folder is listed once. Links are followed last, so that a folder keeps its own name.
+    """
+    found: list[Path] = []
+    seen: set[Path] = set()
+    folders, real_root = [root], root.resolve()
+    links: list[Path] = []
+    while folders or links:
+        if not folders:
+            links.sort(key=_directness, reverse=True)
+        folder = folders.pop() if folders else links.pop()
+        real = folder.resolve()
+        if real in seen or real in real_root.parents:
+            continue
         seen.add(real)
+        with suppress(OSError):  # such as a drive's lost+found
+            names, inner = _contents(folder)
+            found += [folder / name for name in names]
+            for name in inner:
+                path = folder / name
+                (links if path.is_symlink() else folders).append(path)
     return sorted(found)
 
 
-def is_visible(name: str) -> bool:
-    return not name.startswith((".", "~$")) and name.lower() not in ("thumbs.db", "__macosx")
+def _directness(link: Path) -> tuple[int, bool, bool, Path]:
+    """Orders links so that one to a whole tree, or with its target's name, precedes a shortcut."""
+    target = link.resolve()
+    through_another = (link.parent / link.readlink()).is_symlink()
+    return len(target.parts), through_another, link.name != target.name, link
+
+
+def _contents(folder: Path) -> tuple[list[str], list[str]]:
+    """The sorted names of the user's files, and of the folders."""
+    exports = exports_in(folder)
+    files, folders = [], []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if _is_hidden(entry.name) or entry.name in exports:
+                continue
+            if _is_folder(entry):
+                folders.append(entry.name)
+            else:
+                files.append(entry.name)
+    return sorted(files), sorted(folders)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that leads back to itself
+        return False
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "__macosx")
 
 
 class Locator:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
 
 from grmd_gui.common.errors import InputError, reading
@@ -15,6 +15,7 @@ from grmd_gui.data.folders import read_folders
 from grmd_gui.data.tables import read_table
 
 SAMPLE = "sample"
+_WATCHED = 300
 
 
 def load_dataset(
@@ -53,21 +54,26 @@ def location_of(path: str | os.PathLike[str]) -> str:
 
 
 def stamp(dataset: Dataset) -> list[tuple[int, int] | None]:
-    """A quick look at the dataset's files, and at up to 300 pictures, that changes when they do."""
+    """A quick look at the dataset's files that changes when they do. Many are only sampled."""
     if dataset.source == SAMPLE:
         return []
-    source, pictures = Path(dataset.source), dataset.pictures or ()
-    some = pictures[:: len(pictures) // 300 + 1]
-    read = cells.SUFFIXES | variables.SUFFIXES | {".json", ".list"}
-    inside = sorted(file for file in islice(source.glob("*"), 300) if file.suffix.lower() in read)
+    watched = [*dataset.files[:_WATCHED], *_spread(dataset.files[_WATCHED:])]
+    watched += _spread(dataset.pictures or ())
+    with suppress(OSError):  # a new file in the dataset's folder may change how it is read
+        kinds = cells.SUFFIXES | variables.SUFFIXES | {".json", ".list"}
+        watched += listing.files_in(Path(dataset.source), kinds)[:_WATCHED]
     stamps: list[tuple[int, int] | None] = []
-    for file in (source, *inside, *some):
+    for file in watched:
         try:
             status = file.stat()
-            stamps.append((0, 0) if file.is_dir() else (status.st_size, status.st_mtime_ns))
+            stamps.append((status.st_size, status.st_mtime_ns))
         except OSError:
             stamps.append(None)
     return stamps
+
+
+def _spread(files: tuple[Path, ...]) -> tuple[Path, ...]:
+    return files[:: len(files) // _WATCHED + 1]
 
 
 def _read_file(path: Path, mapping: dict[str, str]) -> Draft:
@@ -75,29 +81,31 @@ def _read_file(path: Path, mapping: dict[str, str]) -> Draft:
     if suffix in variables.PICKLE_SUFFIXES:
         raise InputError(f"{path} is a pickle. {variables.PICKLE_REASON}")
     if suffix == ".npy":  # one variable of several
-        return _read_folder(path.parent, mapping)
+        return _read_folder(path.parent, mapping, opened=path)
     if suffix in variables.SUFFIXES:
         return read_feature_files([path], path, mapping)
     if suffix in cells.SUFFIXES:
         return read_table(path, mapping)
     if suffix == ".json":
-        captions = path.with_name(path.name.replace("instances", "captions"))
-        return coco.read_coco([captions if captions.exists() else path], mapping)
+        return coco.read_coco([coco.sibling(path, "instances", "captions") or path], mapping)
     raise InputError(
         f"{path} is not a kind of dataset that can be opened. Use a folder, a table (.csv, .tsv, "
         ".jsonl, .xlsx), features (.mat, .npz, .h5) or COCO captions (.json)."
     )
 
 
-def _read_folder(folder: Path, mapping: dict[str, str]) -> Draft:
-    top = [path for path in sorted(folder.iterdir()) if listing.is_visible(path.name)]
+def _read_folder(folder: Path, mapping: dict[str, str], opened: Path | None = None) -> Draft:
+    """`opened` is a file in it that the user named, which counts even if it is an export."""
+    top = listing.files_in(folder, cells.SUFFIXES | variables.SUFFIXES)
+    if opened and opened not in top:
+        top = sorted([*top, opened])
     tables = [path for path in top if path.suffix.lower() in cells.SUFFIXES - {".txt"}]
     for stem in ("pairs", "metadata"):
         if named := [path for path in tables if path.stem.lower() == stem]:
             return read_table(_only(named, folder), mapping)
     if captions := coco.caption_files(folder):
         return coco.read_coco(captions, mapping)
-    files = listing.visible_files(folder)
+    files = listing.files_below(folder)
     suffixes = {file.suffix.lower() for file in files}
     features = [path for path in top if path.suffix.lower() in variables.SUFFIXES]
     has_pictures = any(

@@ -55,6 +55,7 @@ def read_table(path: Path, mapping: dict[str, str]) -> Draft:
         pictures=pictures,
         texts=[text for _, text in items] if "text" in columns or not embeddings.text else None,
         groups=column("split_group"),
+        files=(path,),
         roles=Roles(dict.fromkeys(_COLUMNS, examples), columns),
     )
     return embeddings.joined(draft, [row for row, _ in items])

@@ -276,8 +276,8 @@ def test_rare_classes_work_and_are_reported(tmp_path):
     numbers[-1] = 9
     dataset = load_dataset(feature_file(tmp_path / "a.npz", X, Y, numbers))
     assert dataset.notices == (
-        "Test classes absent from training: 9.",
         "Classes of only one item: 9.",
+        "Test classes absent from training: 9.",
     )
     assert min(maps(dataset)) > 0.5
 
