@@ -15,6 +15,7 @@ class Cca(Projection):
     """
 
     name, title, source, fidelity = "cca", "CCA", "Rasiwasia et al., 2010", "textbook"
+    directed = False
 
     ridge: float = ridge(0.01)
     dimensions: int = dimensions()

@@ -18,7 +18,6 @@ class Cmolrs(TripletMethod):
     """
 
     name, title, source, fidelity = "cmolrs", "CMOLRS", "Wu et al., 2017", "checked"
-    directed = True
 
     alpha: float = number(
         0.5, 0, 1, "α", "Higher sets the margin by features, lower by labels.", "linear"

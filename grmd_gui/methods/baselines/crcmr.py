@@ -20,6 +20,7 @@ class Crcmr(Projection):
     """
 
     name, title, source, fidelity = "crcmr", "CRCMR", "Shang et al., 2018", "reconstructed"
+    directed = False
     class_axes = True
 
     mu: float = number(0.5, 0.001, 100, "μ", "Higher pulls a class's images and texts together.")

@@ -17,7 +17,7 @@ class Crlda(Projection):
     """
 
     name, title, source, fidelity = "crlda", "CRLDA", "Qi et al., 2018", "reconstructed"
-    directed = class_axes = True
+    class_axes = True
 
     lam: float = number(0.5, 0.01, 0.99, "λ", "Higher favours pairing, lower classes.", "linear")
     alpha: float = number(0.5, 0.001, 10, "α", "Higher tightens each class's texts.")

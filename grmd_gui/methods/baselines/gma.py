@@ -47,6 +47,7 @@ class Gmlda(Gma):
     """Linear discriminant analysis in each modality, with a cross term that aligns the pairs."""
 
     name, title = "gmlda", "GMLDA"
+    directed = False
 
     def scatter(self, problem: Problem, modality: Modality) -> tuple[Array, Array]:
         X = view(problem, modality, True).fitted
@@ -59,6 +60,8 @@ class Gmmfa(Gma):
     """Marginal Fisher analysis in each modality, with a cross term that aligns the pairs."""
 
     name, title = "gmmfa", "GMMFA"
+    directed = False
+    late_imports = ("scipy.sparse",)
     max_pairs = GRAPH_PAIRS
 
     def scatter(self, problem: Problem, modality: Modality) -> tuple[Array, Array]:

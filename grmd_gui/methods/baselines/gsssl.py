@@ -21,6 +21,8 @@ class Gsssl(Projection):
     """
 
     name, title, source, fidelity = "gsssl", "GSSSL", "Zhang et al., 2018", "reconstructed"
+    directed = False
+    late_imports = ("scipy.sparse",)
     transductive = class_axes = True
     max_pairs = GRAPH_PAIRS
 

@@ -17,6 +17,8 @@ class Jfssl(Projection):
     """
 
     name, title, source, fidelity = "jfssl", "JFSSL", "Wang et al., 2016", "reconstructed"
+    directed = False
+    late_imports = ("scipy.sparse",)
     class_axes = True
 
     gamma: float = sparsity(30.0)

@@ -15,6 +15,7 @@ class Jlslr(Projection):
     onto it."""
 
     name, title, source, fidelity = "jlslr", "JLSLR", "Wu, Lin and Zha, 2017", "reconstructed"
+    directed = False
 
     mu: float = number(
         0.5, 0.01, 100, "μ", "Higher suits the space to the features, lower to labels."

@@ -22,6 +22,7 @@ class Kcca(Method):
     """CCA in a Gaussian kernel's feature space, through up to 1,000 landmarks."""
 
     name, title, source, fidelity = "kcca", "KCCA", "Hwang and Grauman, 2010", "textbook"
+    directed = False
     max_pairs = DENSE_PAIRS
 
     ridge: float = ridge(0.001)

@@ -22,6 +22,7 @@ class Pls(Method):
     """
 
     name, title, source, fidelity = "pls", "PLS", "Rosipal and Krämer, 2005", "textbook"
+    directed = False
     max_pairs = DENSE_PAIRS
 
     dimensions: int = dimensions()

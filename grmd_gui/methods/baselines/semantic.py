@@ -18,6 +18,8 @@ class Sm(Method):
     """Represents each item by its class probabilities, from one logistic model a modality."""
 
     name, title, source, fidelity = "sm", "SM", "Rasiwasia et al., 2010", "textbook"
+    directed = False
+    late_imports = ("scipy.optimize",)
     max_pairs = DENSE_PAIRS
 
     penalty: float = number(
@@ -41,6 +43,7 @@ class Scm(Sm):
     """Semantic matching on the CCA projections."""
 
     name, title = "scm", "SCM"
+    directed = False
 
     ridge: float = ridge(0.01)
     dimensions: int = dimensions()

@@ -15,6 +15,7 @@ class TvCca(Projection):
     """CCA with the labels as a third view, each direction weighted by a power of its eigenvalue."""
 
     name, title, source, fidelity = "tv-cca", "T-V CCA", "Gong et al., 2014", "checked"
+    directed = False
 
     ridge: float = ridge(1e-4)
     power: float = number(

@@ -2,20 +2,13 @@
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, softmax
+from grmd_gui.common.arrays import Array
+from grmd_gui.methods.core.classes import log_loss
 from grmd_gui.methods.core.steps import Function, Join, Linear, Steps
 
 KNEES = (0.15, 0.35)  # outputs above these may count for more, or for less
 MIXING_PENALTY = 0.3
 MIXING_CLASSES = 128  # beyond this, a weight for every pair of classes is too many to learn
-
-
-def log_loss(logits: Array, S: Array, exclusive: bool) -> tuple[float, Array]:
-    """The total over the items, and its gradient."""
-    if exclusive:
-        chances = softmax(logits)
-        return -float(np.vdot(S, np.log(chances + 1e-30))), chances - S
-    return float((np.logaddexp(0, logits) - S * logits).sum()), (1 + np.tanh(logits / 2)) / 2 - S
 
 
 def _prior_logits(S: Array, exclusive: bool) -> Array:

@@ -34,6 +34,8 @@ class Calibrated(Method):
     """
 
     name, title, source, fidelity = "calibrated", "Calibrated matching", "This project", "original"
+    directed = False
+    late_imports = ("scipy.optimize",)
     quick = True
 
     item: float | str = number(

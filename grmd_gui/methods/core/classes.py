@@ -1,17 +1,14 @@
-"""Class structure: means, same-class graphs, classifiers and clusters. None forms an n×n matrix."""
-
-import warnings
-from collections.abc import Callable
-from typing import Any
+"""Class structure: means, same-class graphs and classifiers. None forms an n×n matrix."""
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array
+from grmd_gui.common.arrays import Array, softmax
 from grmd_gui.common.progress import check
 from grmd_gui.methods.core.solvers import joint
 from grmd_gui.methods.core.steps import Function, Linear, Steps
 
 _NEVER = 30.0  # the logit of a class that training never saw
+_STOPPING = {"maxiter": 300, "maxls": 50, "gtol": 1e-4, "ftol": 1e-14}
 
 
 def is_exclusive(S: Array) -> bool:
@@ -48,37 +45,45 @@ def class_roughness(S: Array, X: Array) -> Array:
     return X.T @ X - sums.T @ sums + spread.T @ (own[:, None] * spread)
 
 
+def log_loss(logits: Array, S: Array, exclusive: bool) -> tuple[float, Array]:
+    """The total over the items, and its gradient."""
+    if exclusive:
+        chances = softmax(logits)
+        return -float(np.vdot(S, np.log(chances + 1e-30))), chances - S
+    return float((np.logaddexp(0, logits) - S * logits).sum()), (1 + np.tanh(logits / 2)) / 2 - S
+
+
 def logistic(X: Array, S: Array, strength: float = 1.0, exclusive: bool | None = None) -> Steps:
     """Steps from X to class probabilities: multinomial, or one binary model for each label.
 
-    scikit-learn's C is 1 for up to 32 columns and 0.01 beyond, divided by `strength`.
+    The penalty is ‖weights‖²/2C, where C is 1 for up to 32 columns and 0.01 beyond, divided by
+    `strength`. This is scikit-learn's objective and stopping rule; its own fit swaps the process's
+    warning filters, which is not safe while another thread works.
     """
-    from sklearn.linear_model import LogisticRegression
-
-    model = LogisticRegression(C=(1 if X.shape[1] <= 32 else 0.01) / strength, max_iter=300)
+    penalty = strength * (1 if X.shape[1] <= 32 else 100)
     weights = np.zeros((X.shape[1], S.shape[1]))
     offsets = np.where(S.all(axis=0), _NEVER, -_NEVER)
     varied = np.flatnonzero(S.any(axis=0) & ~S.all(axis=0))
     exclusive = is_exclusive(S) if exclusive is None else exclusive
-    if exclusive and len(varied) > 2:
-        quietly(model.fit, X, S.argmax(axis=1))
-        weights[:, varied], offsets[varied] = model.coef_.T, model.intercept_
-        return Linear(weights, offsets), Function("softmax")
-    for column in varied:
-        quietly(model.fit, X, S[:, column] > 0)
-        weights[:, column], offsets[column] = model.coef_[0], model.intercept_[0]
-    return Linear(weights, offsets), Function("sigmoid")
+    multinomial = exclusive and len(varied) > 2
+    for columns in [varied] if multinomial else varied[:, None]:
+        weights[:, columns], offsets[columns] = _fitted(X, S[:, columns], penalty, multinomial)
+    return Linear(weights, offsets), Function("softmax" if multinomial else "sigmoid")
 
 
-def cluster(X: Array, count: int, seed: int) -> Any:
-    """A fitted k-means of at most `count` centres."""
-    from sklearn.cluster import KMeans
+def _fitted(X: Array, S: Array, penalty: float, multinomial: bool) -> tuple[Array, Array]:
+    from scipy.optimize import minimize
 
-    return quietly(KMeans(min(count, len(X)), n_init=1, max_iter=50, random_state=seed).fit, X)
+    S, shape = S.astype(float), (X.shape[1] + 1, S.shape[1])  # the last row holds the offsets
 
+    def objective(flat: Array) -> tuple[float, Array]:
+        check()
+        weights, offsets = flat.reshape(shape)[:-1], flat.reshape(shape)[-1]
+        loss, slope = log_loss(X @ weights + offsets, S, multinomial)
+        loss += penalty / 2 * float((weights**2).sum())
+        gradient = np.vstack([(slope.T @ X).T + penalty * weights, slope.sum(axis=0)])
+        return loss / len(X), gradient.ravel() / len(X)
 
-def quietly(fit: Callable[..., Any], *data: Array) -> Any:
-    """Repeated rows and early stops draw warnings that the user can do nothing about."""
-    check()
-    with warnings.catch_warnings(action="ignore"):
-        return fit(*data)
+    start = np.zeros(shape).ravel()
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=_STOPPING).x
+    return found.reshape(shape)[:-1], found.reshape(shape)[-1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import MODALITIES, Array, Direction, softmax
-from grmd_gui.methods.core.classes import cluster
+from grmd_gui.methods.core.clusters import cluster
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.neighbours import nearest, spread
 from grmd_gui.methods.core.parameters import number
@@ -22,7 +22,7 @@ def anchor_factors(problem: Problem) -> list[Array]:
     factors = []
     for modality in MODALITIES:
         X = view(problem, modality, True).fitted
-        centres = cluster(X, 300, problem.seed).cluster_centers_
+        centres = cluster(X, 300, problem.seed)
         found, distances = nearest(centres, X, 5)
         weights = softmax(-(distances**2) / (np.mean(distances**2) or 1))
         G = spread(found, weights, len(centres)).toarray()

@@ -3,6 +3,7 @@
 import dataclasses
 from abc import ABC, abstractmethod
 from functools import cache
+from importlib import import_module
 from typing import Any, ClassVar, Self
 
 from grmd_gui.common.arrays import Direction
@@ -10,6 +11,8 @@ from grmd_gui.common.errors import InputError
 from grmd_gui.methods.core.parameters import Parameter, Value
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.space import Space
+
+_COMMON_IMPORTS = ("numpy.ma", "numpy.random", "psutil")  # NumPy loads the first two lazily
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,11 +26,17 @@ class Method(ABC):
     # objective, from a description; original: this project's.
     fidelity: ClassVar[str]
     transductive: ClassVar[bool] = False  # sees the features of the items it will be scored on
-    directed: ClassVar[bool] = False  # learns a different space for each direction
+    # A method whose fit ignores the direction sets this to False, and is then fitted only once.
+    directed: ClassVar[bool] = True
     quick: ClassVar[bool] = False  # refits take moments, so its sliders can show their traces
     uses_patches: ClassVar[bool] = False
     max_pairs: ClassVar[int | None] = None
     order: ClassVar[tuple[str, ...]] = ()  # parameters to list first
+    late_imports: ClassVar[tuple[str, ...]] = ()  # the modules that `fit` imports as it runs
+
+    def __init_subclass__(cls) -> None:
+        # A subclass may use the direction that its parent ignores, so each class says for itself.
+        cls.directed = vars(cls).get("directed", True)
 
     def __post_init__(self) -> None:
         for parameter in self.parameters().values():
@@ -37,8 +46,14 @@ class Method(ABC):
     def fit(self, problem: Problem, direction: Direction) -> Space: ...
 
     def space(self, problem: Problem, direction: Direction) -> Space:
-        """`fit`, done once for both directions unless they differ."""
+        """`fit`, remembered, and shared by both directions if the method is not `directed`."""
         return _fitted(problem, self, direction if self.directed else "i2t")
+
+    @classmethod
+    def warm_up(cls) -> None:
+        """Import now what a fit would, so that timing the fit does not count the imports."""
+        for module in (*_COMMON_IMPORTS, *cls.late_imports):
+            import_module(module)
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:

@@ -18,7 +18,7 @@ from grmd_gui.methods.grmd.equations import Equations, Weights, equations
 class Coupled(Method):
     """The terms that GRMD and MDCR share."""
 
-    directed = quick = True
+    quick = True
 
     lam: float = number(
         0.4, 0.01, 0.99, "λ", "Pairing against classes: higher pulls each picture towards its own "
@@ -79,6 +79,7 @@ class Grmd(Coupled):
     """
 
     name, title, source, fidelity = "grmd", "GRMD", "Wang et al., 2020", "textbook"
+    late_imports = ("scipy.sparse",)
     order: ClassVar = ("lambda", "alpha", "beta1", "beta2")
 
     alpha: float = number(

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Direction, softmax
-from grmd_gui.methods.core.classes import cluster, quietly
+from grmd_gui.methods.core.clusters import cluster
+from grmd_gui.methods.core.factors import nonnegative_factors
 from grmd_gui.methods.core.neighbours import squared_distances
 from grmd_gui.methods.core.parameters import number
 from grmd_gui.methods.core.problem import Problem, prepared
@@ -19,6 +20,8 @@ class Cmstl(Projection):
     labels."""
 
     name, title, source, fidelity = "cmstl", "CMSTL", "Xie et al., 2015", "reconstructed"
+    directed = False
+    late_imports = ("scipy.sparse",)
 
     topics: int = number(20, 2, 100, "Topics", "More give finer and noisier topics.")
     ridge: float = ridge(0.1)
@@ -31,17 +34,14 @@ class Cmstl(Projection):
 
 @prepared
 def _topics(problem: Problem, count: int) -> Array:
-    from sklearn.decomposition import NMF
-
     data = Data.of(problem)
     X, Y, _ = data.matrices
     U, _, V = canonical(X, Y, 0.01, data.dimension())
     memberships = []
     for Z in (X @ U, Y @ V):
-        distances = squared_distances(Z, cluster(Z, 50, problem.seed).cluster_centers_)
+        distances = squared_distances(Z, cluster(Z, 50, problem.seed))
         memberships.append(softmax(-distances / max(distances.min(axis=1).mean(), 1e-9)))
     M = np.hstack(memberships)
-    model = NMF(min(count, *M.shape), init="nndsvda", random_state=problem.seed)
-    T = quietly(model.fit_transform, M)
+    T, _ = nonnegative_factors(M, min(count, *M.shape))
     T /= T.sum(axis=1, keepdims=True).clip(min=1e-30)
     return T - T.mean(axis=0)

@@ -26,6 +26,7 @@ class Dml(Method):
     """
 
     name, title, source, fidelity = "dml", "DML", "Qi, Huang and Peng, 2016", "reconstructed"
+    directed = False
     max_pairs = DENSE_PAIRS
 
     mu: float = number(1.0, 0.01, 100, "μ", "Higher pulls each picture towards its own text.")

@@ -26,6 +26,8 @@ class Jgrhml(Method):
     """
 
     name, title, source, fidelity = "jgrhml", "JGRHML", "Zhai, Peng and Xiao, 2013", "checked"
+    directed = False
+    late_imports = ("scipy.sparse",)
     transductive = True
     max_pairs = GRAPH_PAIRS
 
@@ -67,6 +69,7 @@ class ConstrainedJgrhml(Projection):
     """
 
     name, title, fidelity = "jgrhml-constrained", "Constrained JGRHML", "reconstructed"
+    directed = False
     source = Jgrhml.source
 
     omega: float = number(0.1, 0.001, 100, "ω", "Higher keeps each class compact.")

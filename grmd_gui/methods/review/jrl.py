@@ -18,6 +18,8 @@ class Jrl(Projection):
     """
 
     name, title, source, fidelity = "jrl", "JRL", "Zhai, Peng and Xiao, 2014", "checked"
+    directed = False
+    late_imports = ("scipy.sparse",)
     transductive = class_axes = True
     max_pairs = GRAPH_PAIRS
 

@@ -23,12 +23,9 @@ class MatchGraph(Method):
     """Grows a graph of verified matches (training pairs that share a label) on a budget of
     comparisons, and scores two items by the diffusion between their neighbours in it."""
 
-    name, title, source, fidelity = (
-        "match-graph",
-        "Match graph",
-        "Kim et al., 2012",
-        "reconstructed",
-    )
+    name, title = "match-graph", "Match graph"
+    source, fidelity = "Kim et al., 2012", "reconstructed"
+    directed = False
     max_pairs = DENSE_PAIRS
 
     rounds: int = number(5, 1, 20, "Rounds", "More spend more comparisons.", "linear", tuned=False)

@@ -17,6 +17,8 @@ class Mgcmh(Hashing):
     labels."""
 
     name, title, source, fidelity = "mgcmh", "MGCMH", "Xie, Zhu and Chen, 2016", "reconstructed"
+    directed = False
+    late_imports = ("scipy.sparse",)
 
     mu: float = number(
         1.0, 0.01, 100, "μ", "Higher suits the codes to the features, lower to graphs."

@@ -23,7 +23,8 @@ class S2upg(Method):
     and sentences) where the data has them. Scored by the neighbour vote."""
 
     name, title, source, fidelity = "s2upg", "S2UPG", "Peng et al., 2016", "checked"
-    transductive = directed = uses_patches = True
+    late_imports = ("scipy.sparse",)
+    transductive = uses_patches = True
     max_pairs = GRAPH_PAIRS
 
     gamma: float = sparsity(100.0)

@@ -17,6 +17,8 @@ class S3fh(Hashing):
     codes."""
 
     name, title, source, fidelity = "s3fh", "S3FH", "Wang et al., 2017", "reconstructed"
+    directed = False
+    late_imports = ("scipy.sparse",)
 
     mu: float = number(
         0.5, 0.01, 100, "μ", "Higher suits the codes to the features, lower to labels."

@@ -6,7 +6,8 @@ import numpy as np
 
 from grmd_gui.common.arrays import Array, Modality
 from grmd_gui.methods.baselines.semantic import Sm
-from grmd_gui.methods.core.classes import cluster, logistic
+from grmd_gui.methods.core.classes import logistic
+from grmd_gui.methods.core.clusters import closest, cluster
 from grmd_gui.methods.core.parameters import number
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.standard import Data, view
@@ -18,6 +19,7 @@ class Sep(Sm):
     """Predicts entities, which are clusters of each class's texts, and sums them by class."""
 
     name, title, source, fidelity = "sep", "SEP", "Huang and Peng, 2016", "reconstructed"
+    directed = False
 
     entities: int = number(
         3, 1, 10, "Entities", "For each class: more give finer concepts.", "linear"
@@ -35,7 +37,8 @@ def _entities(problem: Problem, each: int) -> tuple[Array, Array]:
     columns, owners = [], []
     for label in np.flatnonzero(labels.any(axis=0)):
         members = np.flatnonzero(labels[:, label])
-        found = cluster(Y[members], max(1, min(each, len(members) // 5)), problem.seed).labels_
+        centres = cluster(Y[members], max(1, min(each, len(members) // 5)), problem.seed)
+        found = closest(centres, Y[members])
         for entity in np.unique(found):
             columns.append(np.isin(np.arange(len(Y)), members[found == entity]))
             owners.append(label)

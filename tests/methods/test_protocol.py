@@ -1,0 +1,103 @@
+"""How methods are called, and what a fit leaves behind in its process."""
+
+import json
+import subprocess
+import sys
+import warnings
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from grmd_gui import Settings
+from grmd_gui.methods.baselines.cca import Cca
+from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.core.standard import Projection
+from grmd_gui.methods.registry import METHODS
+from tests.making import features
+
+
+def small_problem():
+    X, Y, S = features(45)
+    return Problem(Items(X), Items(Y), S)
+
+
+def quick(name):
+    method = Settings.of(name).i2t
+    return method.changed({"steps": 50}) if "steps" in method.parameters() else method
+
+
+def printed_by(program):
+    """What a program prints, as JSON, in a process of its own."""
+    root = Path(__file__).parents[2]
+    return json.loads(subprocess.check_output([sys.executable, "-c", program], cwd=root))
+
+
+@pytest.mark.parametrize("parent", [Projection, Cca])
+def test_a_new_method_is_fitted_for_each_direction(parent):
+    @dataclass(frozen=True)
+    class Own(parent):
+        def project(self, data, direction):
+            value = {"i2t": 1.0, "t2i": 2.0}[direction]
+            return np.full((12, 1), value), np.full((7, 1), value)
+
+    problem = small_problem()
+    assert (Own().space(problem, "i2t").text[-1].matrix == 1).all()
+    assert (Own().space(problem, "t2i").text[-1].matrix == 2).all()
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_method_that_is_the_same_both_ways_is_fitted_once(name):
+    method, problem = quick(name), small_problem()
+    shared = method.space(problem, "i2t") is method.space(problem, "t2i")
+    assert shared == (name not in ("grmd", "mdcr", "crlda", "cmolrs", "s2upg"))
+
+
+IMPORTS = """
+import json, sys
+import numpy as np
+from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.registry import METHODS
+
+# Each step's modules include the last step's, so none can hide a later method's omission.
+steps = [(), ("scipy.sparse",), ("scipy.optimize",)]
+values = np.sin(np.arange(45 * 19) ** 2).reshape(45, 19)
+labels = np.eye(3, dtype=bool)[np.arange(45) % 3]
+late = {}
+for method in sorted(METHODS.values(), key=lambda method: steps.index(method.late_imports)):
+    method.warm_up()
+    before = set(sys.modules)
+    quick = {"steps": 50} if "steps" in method.parameters() else {}
+    for texts in (values[:, 12:], values[:, 12:].clip(min=0)):  # embeddings, then word counts
+        problem = Problem(Items(values[:, :12]), Items(texts), labels)
+        method(**quick).space(problem, "i2t")
+    late[method.name] = sorted(set(sys.modules) - before)
+print(json.dumps(late))
+"""
+
+
+def test_a_fit_imports_nothing_after_the_warm_up():
+    assert printed_by(IMPORTS) == {name: [] for name in METHODS}
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_fit_neither_warns_nor_touches_the_warning_filters(name, monkeypatch):
+    """Filters that are swapped and put back, as `catch_warnings` does, stay swapped for good when
+    two threads overlap."""
+    X, Y, S = features(45)
+    repeated = Problem(Items(X[np.arange(45) % 4]), Items(Y[np.arange(45) % 4]), S)
+    quick(name).space(small_problem(), "i2t")  # libraries add filters as they are imported
+    changes = []
+    with warnings.catch_warnings(action="error"), monkeypatch.context() as patch:
+        for function in ("catch_warnings", "simplefilter", "filterwarnings"):
+            real = getattr(warnings, function)
+            patch.setattr(warnings, function, partial(noted, changes, real))
+        quick(name).space(repeated, "i2t")
+    assert changes == []
+
+
+def noted(calls, function, *arguments, **named):
+    calls.append(function.__name__)
+    return function(*arguments, **named)
