@@ -1,8 +1,8 @@
 """Text encoders that learn their vocabulary from the training captions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,39 +12,57 @@ from grmd_gui.common.arrays import Array, Matrix, unit_rows
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.progress import announce
 from grmd_gui.features.encoder import Encoder
+from grmd_gui.features.tokens import bare, find_homographs, terms
 
 MAX_WORDS = 4000
 TOPICS = 100
 
 
-def _counter(**options: Any) -> Any:
+def _counter(homographs: Collection[str], **options: Any) -> Any:
     from sklearn.feature_extraction.text import CountVectorizer
 
-    # Chinese and Japanese are written without spaces, so each character counts as a word.
+    tokenizer = partial(terms, homographs=frozenset(homographs))
+    return CountVectorizer(tokenizer=tokenizer, token_pattern=None, lowercase=False, **options)
+
+
+def _first_counter(**options: Any) -> Any:
+    """The tokeniser of format-1 models, whose vocabularies fit no other."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
     unspaced = "\u3040-\u30ff\u3400-\u9fff"
     pattern = rf"[{unspaced}]|[^\W_{unspaced}]{{2,}}"
     return CountVectorizer(strip_accents="unicode", token_pattern=pattern, **options)
 
 
-def _learn_words(texts: Sequence[str], **options: Any) -> tuple[tuple[str, ...], Matrix]:
-    counter = _counter(max_features=MAX_WORDS, **options)
+def _learn_words(
+    texts: Sequence[str], **options: Any
+) -> tuple[tuple[str, ...], tuple[str, ...], Matrix]:
+    """The vocabulary, the homographs in it, and the texts' counts."""
+    homographs = find_homographs(texts)
+    counter = _counter(homographs, max_features=MAX_WORDS, **options)
     try:
         counts = counter.fit_transform(texts)
     except ValueError as error:
         raise InputError("The training captions hold no words to learn from.") from error
-    return tuple(counter.get_feature_names_out()), counts
+    words = tuple(counter.get_feature_names_out())
+    return words, tuple(sorted(homographs.intersection(map(bare, words)))), counts
 
 
 @dataclass(frozen=True, eq=False)
 class _Words(Encoder):
     words: tuple[str, ...]
+    _: KW_ONLY
+    tokeniser: int = 1  # 1 in format-1 models; 2 is `tokens.terms`
+    homographs: tuple[str, ...] = ()
 
     batch_size = 2048
     worth_caching = False
 
     @cached_property
     def _vectorizer(self) -> Any:
-        return _counter(vocabulary=self.words, dtype=np.float32)
+        if self.tokeniser == 1:
+            return _first_counter(vocabulary=self.words, dtype=np.float32)
+        return _counter(self.homographs, vocabulary=self.words, dtype=np.float32)
 
     def knows(self, text: str) -> bool:
         return bool(self._vectorizer.transform([text]).nnz)
@@ -65,8 +83,9 @@ class Tfidf(_Words):
     def fit(cls, texts: Sequence[str]) -> "Tfidf":
         from sklearn.feature_extraction.text import TfidfTransformer
 
-        words, counts = _learn_words(texts)
-        return cls(words, TfidfTransformer().fit(counts).idf_.astype(np.float32))
+        words, homographs, counts = _learn_words(texts)
+        idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
+        return cls(words, idf, tokeniser=2, homographs=homographs)
 
     def encode(self, items: Sequence[str]) -> Matrix:
         from scipy.sparse import csr_array
@@ -91,10 +110,10 @@ class Lda(_Words):
     def fit(cls, texts: Sequence[str]) -> "Lda":
         from sklearn.decomposition import LatentDirichletAllocation
 
-        words, counts = _learn_words(texts, stop_words="english")
+        words, homographs, counts = _learn_words(texts, stop_words="english")
         announce("Learning topics")
         model = LatentDirichletAllocation(TOPICS, random_state=0).fit(counts)
-        return cls(words, model.exp_dirichlet_component_)
+        return cls(words, model.exp_dirichlet_component_, tokeniser=2, homographs=homographs)
 
     def encode(self, items: Sequence[str]) -> Array:
         from sklearn.decomposition import LatentDirichletAllocation
@@ -108,9 +127,12 @@ class Lda(_Words):
 
 def frequent_words(texts: Sequence[str], fit: Array, count: int) -> tuple[tuple[str, ...], Array]:
     """The words that most of the texts in the rows `fit` use, and which texts have each."""
-    counter = _counter(max_features=count, stop_words="english", binary=True)
+    fitted = [texts[row] for row in fit]
+    counter = _counter(
+        find_homographs(fitted), max_features=count, stop_words="english", binary=True
+    )
     try:
-        counter.fit([texts[row] for row in fit])
+        counter.fit(fitted)
     except ValueError:
         return (), np.zeros((len(texts), 0), dtype=bool)
     return tuple(counter.get_feature_names_out()), counter.transform(texts).toarray() > 0
