@@ -49,13 +49,36 @@ def squared_lengths(matrix: Matrix) -> Array:
     return np.asarray(matrix.multiply(matrix).sum(axis=1)).ravel()
 
 
+def row_peaks(matrix: Matrix) -> Array:
+    """(n,) largest magnitude in each row."""
+    return dense(abs(matrix).max(axis=1)).ravel()
+
+
 def unit_rows(matrix: Matrix) -> Matrix:
-    """Rows scaled to unit length. Zero rows stay zero, and sparse stays sparse."""
-    lengths = np.sqrt(squared_lengths(matrix))
+    """Rows of any size scaled to unit length. Zero rows stay zero, and sparse stays sparse."""
+    with np.errstate(over="ignore"):
+        squares = squared_lengths(matrix)
+    doubtful = np.flatnonzero((squares < 1e-30) | np.isinf(squares))
+    if len(doubtful) and matrix.shape[1]:  # zero, or their squares left the type's range
+        exponents = np.zeros(len(squares), dtype=np.int32)
+        exponents[doubtful] = np.frexp(row_peaks(matrix[doubtful]))[1]
+        if exponents.any():
+            matrix = _shifted_rows(matrix, -exponents)
+            squares = squared_lengths(matrix)
+    lengths = np.sqrt(squares)
     lengths[lengths == 0] = 1
     if isinstance(matrix, np.ndarray):
         return matrix / lengths[:, None]
     return matrix.multiply(1 / lengths[:, None]).tocsr()
+
+
+def _shifted_rows(matrix: Matrix, exponents: Array) -> Matrix:
+    """Each row times its power of two, which is exact."""
+    if isinstance(matrix, np.ndarray):
+        return np.ldexp(matrix, exponents[:, None])
+    shifted = matrix.tocsr(copy=True)
+    shifted.data = np.ldexp(shifted.data, np.repeat(exponents, np.diff(shifted.indptr)))
+    return shifted
 
 
 def softmax(values: Array) -> Array:

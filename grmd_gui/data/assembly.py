@@ -13,11 +13,11 @@ import xxhash
 from grmd_gui.common.arrays import Array, Matrix
 from grmd_gui.common.copies import row_hashes
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
-from grmd_gui.common.limits import require_memory
 from grmd_gui.data import notices, pictures
+from grmd_gui.data.charsets import named_encoding
 from grmd_gui.data.dataset import GIVEN, Dataset, ImportOptions, Skipped
-from grmd_gui.data.labels import Labels, require_finite
-from grmd_gui.data.names import SPLIT_WORDS, SPLITS
+from grmd_gui.data.labels import Labels
+from grmd_gui.data.names import NONE, SPLIT_WORDS, SPLITS
 from grmd_gui.data.splits import obstacle, stratified_places
 
 TRAINING_SHARE = 0.7
@@ -42,24 +42,6 @@ class Draft:
     roles: Roles = field(default_factory=Roles)
 
 
-def as_features(values: Matrix, what: str) -> Matrix:
-    """(n, p) finite float32, so that every way of storing the same numbers gives one result."""
-    if values.ndim != 2 or values.dtype.kind not in "biuf" or not values.shape[1]:
-        raise InputError(f"{what} should be a matrix of numbers, one row for each item.")
-    with np.errstate(over="ignore"):
-        if isinstance(values, np.ndarray):
-            require_memory(4 * values.size, what)
-            values = np.ascontiguousarray(values, dtype=np.float32)
-        else:
-            from scipy.sparse import csr_array
-
-            require_memory(8 * sum(values.shape), what)
-            values = csr_array(values, dtype=np.float32)
-            values.sum_duplicates()
-    require_finite(values, what)
-    return values
-
-
 def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Dataset:
     draft = replace(draft, ids=_unique(draft.ids))
     if draft.pictures is not None:
@@ -80,8 +62,9 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
     classes = tuple(compress(draft.labels.classes, present))
     groups = _groups(draft, keys)
     split = np.full(len(keys), "", dtype="U5")
-    if draft.split is not None:
-        split[usable] = _split_names(list(compress(draft.split, usable)), source, options)
+    words = _split_words(options.mapping, draft, source)
+    if draft.split is not None and options.mapping.get("split") != NONE:
+        split[usable] = _split_names(list(compress(draft.split, usable)), words, source)
     elif usable.any():
         places = stratified_places(labels[usable], groups[usable], options.seed)
         split[usable] = np.where(places < TRAINING_SHARE, "train", "test")
@@ -120,7 +103,11 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
     # Pictures that cannot be trained on can still be searched with a saved model.
     if (reason := obstacle(dataset)) and dataset.pictures is None:
         raise InputError(reason)
-    on_reading = (*draft.notices, *([reason] if reason else notices.on_items(dataset)))
+    on_reading = (
+        *draft.notices,
+        *_on_decoding(dataset),
+        *([reason] if reason else notices.on_items(dataset)),
+    )
     own_split = dataset.rows_in("train", "val"), dataset.rows_in("test")
     on_split = [] if reason else notices.on_split(dataset, *own_split, "test")
     return replace(dataset, reading_notices=on_reading, notices=(*on_reading, *on_split))
@@ -200,11 +187,31 @@ def linked(groups: Array, names: Array) -> Array:
             return groups
 
 
-def _split_names(written: list[str], source: str, options: ImportOptions) -> list[str]:
-    known = {"": "", **SPLIT_WORDS}
-    for role, split in options.mapping.items():
-        if role.startswith("split:"):
-            known[role.removeprefix("split:").lower()] = split if split in SPLITS else ""
+def _on_decoding(dataset: Dataset) -> list[str]:
+    """An encoding that the user names is used even where some bytes do not fit it."""
+    encoding = named_encoding(dataset.options.mapping)
+    if not encoding:
+        return []
+    count = sum("\ufffd" in text for text in (*(dataset.texts or ()), *dataset.classes))
+    finding = f"Captions and class names with bytes that are not {encoding}, shown as \ufffd"
+    return [f"{finding}: {count}."] if count else []
+
+
+def _split_words(mapping: dict[str, str], draft: Draft, source: str) -> dict[str, str]:
+    """What each word in a file's split means, the user's own included."""
+    words = {"": "", **SPLIT_WORDS}
+    for role, split in mapping.items():
+        if not role.startswith("split:"):
+            continue
+        if draft.split is None and mapping.get("split") != NONE:
+            raise InputError(f"--map {role}={split} does not apply: {source} gives no split.")
+        if split.lower() not in (*SPLIT_WORDS, NONE):
+            raise InputError(f"--map {role}={split}: use one of {', '.join(SPLITS)} or {NONE}.")
+        words[role.removeprefix("split:").lower()] = SPLIT_WORDS.get(split.lower(), "")
+    return words
+
+
+def _split_names(written: list[str], known: dict[str, str], source: str) -> list[str]:
     if unknown := sorted({value for value in written if value.lower() not in known})[:8]:
         raise UnclearInput(
             f"{source}: the split holds {', '.join(map(repr, unknown))}, not train, val or test. "

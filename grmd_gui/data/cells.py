@@ -1,17 +1,21 @@
 """The header and rows of a CSV, TSV, JSON Lines or xlsx file."""
 
 import csv
+import importlib.util
 import io
 import json
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from grmd_gui.common.errors import InputError, reading
 from grmd_gui.common.limits import MAX_TEXT_BYTES, require_text_size, unpacked_size
-from grmd_gui.data.text import read_text, tidy
+from grmd_gui.data.charsets import read_text
+from grmd_gui.data.text import tidy
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".xlsx"}
 Record = dict[str, Any]
@@ -29,12 +33,15 @@ def column_key(name: object) -> str:
     return re.sub(r"[\W_]", "", tidy(name).lower())
 
 
-def read_records(path: Path, usual_names: Collection[str]) -> list[Record]:
+def read_records(path: Path, usual_names: Collection[str], encoding: str | None) -> list[Record]:
     """One dictionary a row. The header is the early row with the most of `usual_names`."""
     with reading(path, "a table"):
         if path.suffix.lower() in (".jsonl", ".ndjson"):
-            return _json_lines(path)
-        rows = (_sheet if path.suffix.lower() == ".xlsx" else _delimited)(path, usual_names)
+            return _json_lines(path, encoding)
+        if path.suffix.lower() == ".xlsx":
+            rows = _sheet(path, usual_names)
+        else:
+            rows = _delimited(path, usual_names, encoding)
     if not rows:
         return []
     start = _header(rows, usual_names)[1]
@@ -64,23 +71,40 @@ def _header(rows: Rows, usual_names: Collection[str]) -> tuple[tuple[int, int], 
     return max(likeness), likeness.index(max(likeness))
 
 
-def _delimited(path: Path, usual_names: Collection[str]) -> Rows:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
-    text = read_text(path).rstrip("\x1a")
+@cache
+def _own_csv() -> ModuleType:
+    """A private instance of the module behind `csv`, which accepts long cells.
+
+    The limit on a cell belongs to the module, so raising the shared one, even briefly, would
+    change it for a host program's other threads.
+    """
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(MAX_TEXT_BYTES)
+    return module
+
+
+def _delimited(path: Path, usual_names: Collection[str], encoding: str | None) -> Rows:
+    parser = _own_csv()
+    text = read_text(path, encoding).rstrip("\x1a")
 
     def likeness(dialect: dict[str, Any]) -> tuple[int, int]:
-        start = csv.reader(io.StringIO(text[:20_000], newline=""), **dialect)
+        start = parser.reader(io.StringIO(text[:20_000], newline=""), **dialect)
         known, width = _header([(0, row) for row in start if any(row)], usual_names)[0]
         return known, 0 if known > 1 else width
 
-    best, problem = max(map(likeness, _DIALECTS)), ""
-    for dialect in (dialect for dialect in _DIALECTS if likeness(dialect) == best):
-        reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
+    scores, problem = [likeness(dialect) for dialect in _DIALECTS], ""
+    for dialect, score in zip(_DIALECTS, scores, strict=True):
+        if score < max(scores):
+            continue
+        reader = parser.reader(io.StringIO(text, newline=""), strict=True, **dialect)
         rows: Rows = []
         try:
             rows.extend((reader.line_num, row) for row in reader if "".join(row).strip())
             return rows
-        except csv.Error as error:
+        except parser.Error as error:
             problem = problem or f"line {rows[-1][0] + 1 if rows else 1}: {error}"
     raise InputError(f"{path}, {problem}. Check the quotation marks there.")
 
@@ -101,9 +125,9 @@ def _sheet(path: Path, usual_names: Collection[str]) -> Rows:
     return [(line, cells + [None] * (width - len(cells))) for line, cells in rows]
 
 
-def _json_lines(path: Path) -> list[Record]:
+def _json_lines(path: Path, encoding: str | None) -> list[Record]:
     records = []
-    for number, line in enumerate(io.StringIO(read_text(path), newline=None), 1):
+    for number, line in enumerate(io.StringIO(read_text(path, encoding), newline=None), 1):
         if line.strip():
             try:
                 records.append(json.loads(line))

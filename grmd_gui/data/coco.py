@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from grmd_gui.common.errors import InputError, reading
-from grmd_gui.common.limits import require_text_size
 from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft
-from grmd_gui.data.embeddings import find_embeddings
+from grmd_gui.data.charsets import named_encoding, read_text
+from grmd_gui.data.embeddings import Embeddings, find_embeddings
 from grmd_gui.data.listing import files_in, folders_in
-from grmd_gui.data.names import NONE
+from grmd_gui.data.names import NONE, require_known_roles
 from grmd_gui.data.text import tidy
 
 
@@ -31,8 +31,10 @@ def sibling(file: Path, word: str, other: str) -> Path | None:
 
 def read_coco(files: list[Path], mapping: dict[str, str]) -> Draft:
     """Given both a training and a validation file, the latter is the test split."""
+    require_known_roles(mapping, ("label", "encoding", *Embeddings.ROLES), "COCO files")
+    encoding = named_encoding(mapping)
     instances = {file: _instances_file(file, mapping) for file in files}
-    items = [(*item, file) for file in files for item in _items(file, instances[file])]
+    items = [(*item, file) for file in files for item in _items(file, instances[file], encoding)]
     if not items:
         raise InputError(f"{files[0]} lists no pictures.")
     ids, paths, texts, names, origins = zip(*items, strict=True)
@@ -40,7 +42,7 @@ def read_coco(files: list[Path], mapping: dict[str, str]) -> Draft:
     draft = Draft(
         ids=ids,
         labels=labels.from_names(names),
-        split=split if len(set(split)) == 2 and mapping.get("split") != NONE else None,
+        split=split if len(set(split)) == 2 else None,
         pictures=paths,
         texts=texts,
         files=(*files, *filter(None, instances.values())),
@@ -65,17 +67,19 @@ def _instances_file(file: Path, mapping: dict[str, str]) -> Path | None:
     return instances
 
 
-def _items(file: Path, instances: Path | None) -> list[tuple[str, Path, str, str]]:
+def _items(
+    file: Path, instances: Path | None, encoding: str | None
+) -> list[tuple[str, Path, str, str]]:
     """Id, picture, caption and labels: one for each caption, then each picture without one."""
     classes: dict[Any, set[str]] = defaultdict(set)
     if instances:
         with reading(instances, "COCO instances"):
-            document = _load(instances)
+            document = _load(instances, encoding)
             names = {entry["id"]: tidy(entry["name"]) for entry in document["categories"]}
             for entry in document["annotations"]:
                 classes[entry["image_id"]].add(names[entry["category_id"]])
     with reading(file, "COCO captions"):
-        document = _load(file)
+        document = _load(file, encoding)
         files = {entry["id"]: entry["file_name"].replace("\\", "/") for entry in document["images"]}
         captions = [(entry["image_id"], entry["caption"]) for entry in document["annotations"]]
         captioned = {picture for picture, _ in captions}
@@ -87,10 +91,10 @@ def _items(file: Path, instances: Path | None) -> list[tuple[str, Path, str, str
         ]
 
 
-def _load(file: Path) -> Any:
-    require_text_size(file.stat().st_size, file)
+def _load(file: Path, encoding: str | None) -> Any:
+    text = read_text(file, encoding)
     # Outlines are most of an instances file, and of no use here.
-    return json.loads(file.read_bytes(), object_hook=lambda entry: entry | {"segmentation": None})
+    return json.loads(text, object_hook=lambda entry: entry | {"segmentation": None})
 
 
 def _picture_folder(file: Path, some_names: list[str]) -> Path:

@@ -7,8 +7,9 @@ from typing import ClassVar
 
 from grmd_gui.common.arrays import Matrix
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
-from grmd_gui.data.assembly import Draft, as_features
+from grmd_gui.data.assembly import Draft
 from grmd_gui.data.listing import files_in
+from grmd_gui.data.matrices import as_features, as_matrix
 from grmd_gui.data.names import NONE, meaning
 from grmd_gui.data.variables import PICKLE_REASON, read_variables
 
@@ -62,5 +63,6 @@ def _features(path: Path, rows: Sequence[int]) -> Matrix:
     if count not in values.shape[:2]:
         shape = "×".join(map(str, values.shape))
         raise InputError(f"{path} is {shape}, but there are {count} rows of items.")
-    values = as_features(values if len(values) == count else values.T, str(path))
+    values = as_matrix(values if len(values) == count else values.T, str(path))
+    [values] = as_features([values], str(path))
     return values if len(rows) == count else values[list(rows)]

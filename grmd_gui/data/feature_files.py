@@ -8,17 +8,21 @@ from grmd_gui.common.arrays import Array, Matrix, dense, stacked
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.common.progress import track
 from grmd_gui.data import labels
-from grmd_gui.data.assembly import Draft, as_features
-from grmd_gui.data.listing import files_in
-from grmd_gui.data.names import NONE, SPLITS
-from grmd_gui.data.roles import PARTS, assign_roles, offered
+from grmd_gui.data.assembly import Draft
+from grmd_gui.data.charsets import named_encoding
+from grmd_gui.data.lists import Lists
+from grmd_gui.data.matrices import as_features, as_matrix, require_finite
+from grmd_gui.data.names import SPLITS, require_known_roles
+from grmd_gui.data.roles import PARTS, ROLES, assign_roles, offered
 from grmd_gui.data.text import tidy
-from grmd_gui.data.variables import Variables, read_list, read_variables
+from grmd_gui.data.variables import Variables, read_variables
 
 
 def read_feature_files(files: list[Path], source: Path, mapping: dict[str, str]) -> Draft:
-    variables = _gather(files)
-    roles = assign_roles(variables, mapping, str(source))
+    require_known_roles(mapping, (*ROLES, "index_base", "encoding"), "Feature files")
+    own = _gather(files)
+    lists = Lists(files[0].parent, named_encoding(mapping), own)
+    variables, roles = _with_lists(own, lists, mapping, source)
     prefixes = [p for p in ("", *(f"{split}." for split in SPLITS)) if f"{p}image" in roles]
     counts = [_item_count({roles[p + part] for part in PARTS}, variables, source) for p in prefixes]
     total = sum(counts)
@@ -36,12 +40,7 @@ def read_feature_files(files: list[Path], source: Path, mapping: dict[str, str])
             way = "columns" if in_columns else "rows"
             notices.append(f"{names[0]} is square; its items are taken to be {way}, as elsewhere.")
         pieces = [_upright(variables[n], c, in_columns) for n, c in zip(names, counts, strict=True)]
-        if part != "label":
-            pieces = [as_features(v, f"{source}: {n}") for v, n in zip(pieces, names, strict=True)]
-        for piece, name in zip(pieces, names, strict=True):
-            if piece.dtype.kind == "f" and part == "label":
-                labels.require_finite(piece, f"{source}: {name}")
-        parts[part] = _stacked(pieces, names, source)
+        parts[part] = _joined(pieces, names, source, are_labels=part == "label")
 
     split: list[str] | None = None
     if prefixes != [""]:
@@ -52,7 +51,18 @@ def read_feature_files(files: list[Path], source: Path, mapping: dict[str, str])
         if len(column) != total:
             raise InputError(f"{source}: the split has {len(column)} rows, the features {total}.")
         split = [tidy(value) for value in column.tolist()]
-    ids, class_names = role("id"), role("names")
+    ids, given_names = role("id"), role("names")
+    if ids is not None and len(ids) != total and "id" in mapping:
+        raise InputError(f"{source}: {roles['id']} has {len(ids)} names for {total} items.")
+    class_names = [] if given_names is None else [tidy(name) for name in given_names.tolist()]
+    found_labels = labels.from_values(
+        parts["label"], f"{source}: {roles[prefixes[0] + 'label']}", class_names
+    )
+    if class_names and "names" in mapping and not set(found_labels.classes) <= set(class_names):
+        raise InputError(
+            f"{source}: the {len(class_names)} names in {roles['names']} do not fit its "
+            f"{len(found_labels.classes)} classes."
+        )
     return Draft(
         ids=[tidy(value) for value in ids.tolist()]
         if ids is not None and len(ids) == total
@@ -61,17 +71,13 @@ def read_feature_files(files: list[Path], source: Path, mapping: dict[str, str])
             for prefix, count in zip(prefixes, counts, strict=True)
             for row in range(count)
         ],
-        labels=labels.from_values(
-            parts["label"],
-            f"{source}: {roles[prefixes[0] + 'label']}",
-            [] if class_names is None else [tidy(name) for name in class_names.tolist()],
-        ),
-        split=None if mapping.get("split") == NONE else split,
+        labels=found_labels,
+        split=split,
         image_features=parts["image"],
         text_features=parts["text"],
         notices=tuple(notices),
-        files=(*files, *files_in(files[0].parent, {".list"})),
-        roles=offered(variables, roles),
+        files=(*files, *(lists.files[name] for name in roles.values() if name in lists.files)),
+        roles=offered(variables, roles, lists.files),
     )
 
 
@@ -82,9 +88,25 @@ def _gather(files: list[Path]) -> Variables:
         for name, value in read_variables(file).items():
             plain = len(files) == 1 or (name == file.stem and name not in variables)
             variables[name if plain else f"{file.stem}.{name}"] = value
-    for file in files_in(files[0].parent, {".list"}):
-        variables = read_list(file) | variables
     return variables
+
+
+def _with_lists(
+    own: Variables, lists: Lists, mapping: dict[str, str], source: Path
+) -> tuple[Variables, dict[str, str]]:
+    """The variables and their roles. Unless the user names a list, lists supply only labels that
+    are missing, and the names of those labels' classes."""
+    variables = own | lists.named_in(mapping)
+    try:
+        roles = assign_roles(variables, mapping, str(source))
+    except UnclearInput:
+        variables = lists.labels_for(own) | variables
+        roles = assign_roles(variables, mapping, str(source))
+    listed_labels = any(roles[role] in lists.files for role in roles if role.endswith("label"))
+    if listed_labels and "names" not in roles | mapping:
+        for name, values in lists.class_names().items():
+            variables[name], roles["names"] = values, name
+    return variables, roles
 
 
 def _item_count(names: set[str], variables: Variables, source: Path) -> int:
@@ -110,11 +132,19 @@ def _upright(value: Matrix, count: int, in_columns: bool) -> Matrix:
     return value.T if value.shape[0] != count or (in_columns and value.shape[1] == count) else value
 
 
-def _stacked(pieces: list[Matrix], names: list[str], source: Path) -> Matrix:
-    if len({piece.shape[1:] for piece in pieces}) > 1:
-        widths = ", ".join(f"{n} has {v.shape[1]}" for n, v in zip(names, pieces, strict=True))
+def _joined(pieces: list[Matrix], names: list[str], source: Path, are_labels: bool) -> Matrix:
+    """One variable for each split, checked and stacked."""
+    checked = []
+    for piece, name in zip(pieces, names, strict=True):
+        if are_labels:
+            require_finite(piece, f"{source}: {name}")
+        checked.append(piece if are_labels else as_matrix(piece, f"{source}: {name}"))
+    if len({piece.shape[1:] for piece in checked}) > 1:
+        widths = ", ".join(f"{n} has {v.shape[1]}" for n, v in zip(names, checked, strict=True))
         raise InputError(f"{source}: the numbers of features differ: {widths}.")
-    return pieces[0] if len(pieces) == 1 else stacked(pieces)
+    if not are_labels:
+        checked = as_features(checked, f"{source}: {names[0]}")
+    return checked[0] if len(checked) == 1 else stacked(checked)
 
 
 def _split_by_index(

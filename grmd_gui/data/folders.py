@@ -5,9 +5,10 @@ from pathlib import Path
 from grmd_gui.common.progress import track
 from grmd_gui.data import labels, listing, pictures
 from grmd_gui.data.assembly import Draft
-from grmd_gui.data.embeddings import find_embeddings
-from grmd_gui.data.names import NONE, SPLIT_WORDS
-from grmd_gui.data.text import read_text, tidy
+from grmd_gui.data.charsets import named_encoding, read_texts
+from grmd_gui.data.embeddings import Embeddings, find_embeddings
+from grmd_gui.data.names import SPLIT_WORDS, require_known_roles
+from grmd_gui.data.text import tidy
 
 _NO_CLASS = {"unlabelled", "unlabeled", "unsorted"}
 _TEXT_TREES = {"text", "texts", "txt", "caption", "captions", "sentence", "sentences"}
@@ -15,6 +16,7 @@ Parts = tuple[str, ...]
 
 
 def read_folders(root: Path, files: list[Path], mapping: dict[str, str]) -> Draft:
+    require_known_roles(mapping, ("encoding", *Embeddings.ROLES), "Folders of pictures")
     paths = [file for file in files if file.suffix.lower() in pictures.SUFFIXES]
     folders = [path.relative_to(root).parts[:-1] for path in paths]
     folders, split = _without_split_level(folders)
@@ -22,15 +24,15 @@ def read_folders(root: Path, files: list[Path], mapping: dict[str, str]) -> Draf
         folders = [parts[1:] for parts in folders]  # a wrapper such as `images/`
     names = [parts[0] if parts and parts[0].lower() not in _NO_CLASS else "" for parts in folders]
     captions = _caption_files(root, paths, files)
+    present = [file for file in captions if file]
+    texts = read_texts(track(present, "Reading captions"), named_encoding(mapping))
     draft = Draft(
         ids=[tidy(path.relative_to(root).as_posix()) for path in paths],
         labels=labels.from_names(names),
-        split=None if mapping.get("split") == NONE else split,
+        split=split,
         pictures=paths,
-        texts=[
-            tidy(read_text(file)) if file else "" for file in track(captions, "Reading captions")
-        ],
-        files=tuple(filter(None, captions)),
+        texts=[tidy(texts[file]) if file else "" for file in captions],
+        files=tuple(present),
     )
     return find_embeddings(root, mapping).joined(draft)
 

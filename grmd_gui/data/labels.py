@@ -9,6 +9,7 @@ import numpy as np
 from grmd_gui.common.arrays import Array, Matrix, dense
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.limits import MAX_CLASSES, require_memory
+from grmd_gui.data.matrices import require_finite
 from grmd_gui.data.text import tidy
 
 _MISSING = {"", "n/a", "#n/a", "nan", "null"}  # what spreadsheets and exports write for "empty"
@@ -46,21 +47,14 @@ def from_values(values: Matrix, what: str, names: Sequence[str] = ()) -> Labels:
         values = values[:, 0]
     if values.ndim == 1 and values.dtype.kind in "US":
         return from_names([tidy(value) for value in values.tolist()])
-    if values.ndim not in (1, 2) or values.dtype.kind not in "biuf":
-        raise InputError(f"{what} should hold one label, or one row of 0s and 1s, for each item.")
-    require_finite(values, what)
-    if values.ndim == 2:
-        if not np.isin(values, (-1, 0, 1)).all():
-            raise InputError(f"{what} has {values.shape[1]} columns but not only 0s and 1s.")
-        matrix = _empty(*values.shape) | (values > 0)
-        numbers = list(range(1, values.shape[1] + 1))
-    else:
-        if (values.astype(float) % 1).any():
+    if values.dtype.kind not in "biuf":
+        raise _not_labels(what)
+    if values.ndim == 1 and values.dtype.kind == "f":
+        require_finite(values, what)
+        if (values % 1).any():
             raise InputError(f"{what} holds fractions, so it cannot be class numbers.")
-        distinct, columns = np.unique(values, return_inverse=True)
-        matrix = _empty(len(values), len(distinct))
-        matrix[np.arange(len(values)), columns] = True
-        numbers = [int(number) for number in distinct]
+    distinct, matrix = indicators(values, what)
+    numbers = [int(number) + (values.ndim == 2) for number in distinct]  # columns count from 1
     first = min([1, *numbers])
     named = first >= 0 and max(numbers, default=0) - first < len(names) == len(set(names))
     classes = [names[number - first] if named else str(number) for number in numbers]
@@ -68,12 +62,23 @@ def from_values(values: Matrix, what: str, names: Sequence[str] = ()) -> Labels:
     return Labels(tuple(classes[column] for column in order), matrix[:, order])
 
 
-def require_finite(values: Matrix, what: str) -> None:
-    """Refuse NaN and infinity, naming the first row that has one."""
-    with np.errstate(invalid="ignore"):
-        sums = values.sum(axis=1, dtype=np.float64) if values.ndim == 2 else values
-    if len(bad := np.flatnonzero(~np.isfinite(sums))):
-        raise InputError(f"{what} holds NaN or infinity, first in row {bad[0] + 1} (from 1).")
+def indicators(values: Array, what: str) -> tuple[Array, Array]:
+    """The sorted classes, and (n, c) bool, from (n,) labels or from (n, c) zeros and ones."""
+    if values.ndim not in (1, 2):
+        raise _not_labels(what)
+    require_finite(values, what)
+    if values.ndim == 2:
+        if not np.isin(values, (-1, 0, 1)).all():
+            raise InputError(f"{what} has {values.shape[1]} columns but not only 0s and 1s.")
+        return np.arange(values.shape[1]), _empty(*values.shape) | (values > 0)
+    classes, columns = np.unique(values, return_inverse=True)
+    matrix = _empty(len(values), len(classes))
+    matrix[np.arange(len(values)), columns] = True
+    return classes, matrix
+
+
+def _not_labels(what: str) -> InputError:
+    return InputError(f"{what} should hold one label, or one row of 0s and 1s, for each item.")
 
 
 def _empty(items: int, classes: int) -> Array:

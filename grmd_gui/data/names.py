@@ -1,7 +1,10 @@
 """What the usual names of variables, columns, files and folders mean."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+
+from grmd_gui.common.errors import InputError
 
 SPLIT_WORDS = {
     **dict.fromkeys(["tr", "trn", "train", "training", "trainset", "restval"], "train"),
@@ -52,6 +55,15 @@ def meaning(name: str) -> Meaning:
     if split and role in (None, "split"):
         role = "index"
     return Meaning(role, split)
+
+
+def require_known_roles(mapping: Mapping[str, str], roles: Collection[str], owners: str) -> None:
+    """Refuse a role that a reader would drop. `split` and `split:WORD` apply to every reader."""
+    for role, value in mapping.items():
+        if role in roles or role.startswith("split:") or (role, value) == ("split", NONE):
+            continue
+        known = [*roles] if "split" in roles else [*roles, f"split={NONE}"]
+        raise InputError(f"--map {role}={value} does not apply. {owners} have: {', '.join(known)}.")
 
 
 def _words(name: str) -> set[str]:

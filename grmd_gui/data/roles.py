@@ -1,12 +1,13 @@
 """Which variable of a feature file plays which role."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NoReturn
 
 import numpy as np
 
 from grmd_gui.common.arrays import Matrix, dense
-from grmd_gui.common.errors import InputError, Roles, UnclearInput
+from grmd_gui.common.errors import Roles, UnclearInput
 from grmd_gui.data.names import NONE, SPLITS, meaning
 from grmd_gui.data.variables import PICKLE_REASON, Variables
 
@@ -24,15 +25,17 @@ def assign_roles(variables: Variables, mapping: dict[str, str], source: str) -> 
     """Role → variable, such as `train.image` → `I_tr`. The user's mapping overrides the names."""
     candidates = _by_name(variables, set(mapping.values()))
     for role, name in mapping.items():
-        if role == "index_base" or role.startswith("split:"):
-            continue
         if role not in ROLES:
-            raise InputError(f"Unknown role {role!r}. Feature files have: {', '.join(ROLES)}.")
+            continue
         matches = [v for v in variables if name.lower() in (v.lower(), v.lower().split(".")[-1])]
         matches = [name] if name in variables else matches
         if name != NONE and (len(matches) != 1 or variables[matches[0]] is None):
             _refuse(f"there is no one readable variable named {name!r}", variables, {}, source)
         candidates[role] = [] if name == NONE else matches
+
+    if mapping.get("split") == NONE:  # then unclear index vectors need no settling
+        for split in SPLITS:
+            candidates[f"{split}.index"] = []
 
     whole = any(part in mapping for part in PARTS[:2]) or not candidates["train.image"]
     if whole and (candidates["image"] or not any(candidates[f"{s}.image"] for s in SPLITS)):
@@ -53,9 +56,25 @@ def assign_roles(variables: Variables, mapping: dict[str, str], source: str) -> 
                 _refuse(cause, variables, roles, source, prefix + part)
             chosen[prefix + part] = names[0]
     for role, names in candidates.items():
-        if len(names) > 1 and prefixes == [""] and role.split(".")[-1] in ("split", "index"):
+        if len(names) > 1 and prefixes == [""] and _gives_split(role):
             _refuse(f"{' and '.join(names)} could each be {role}", variables, roles, source, role)
+    if prefixes != [""]:  # the variables' names give the split
+        chosen = {role: name for role, name in chosen.items() if not _gives_split(role)}
+    elif any(role.endswith(".index") for role in chosen) and "split" in chosen:
+        outranked = ".index" if "split" in mapping else "split"
+        chosen = {role: name for role, name in chosen.items() if not role.endswith(outranked)}
+    for role, name in mapping.items():
+        if role in ROLES and name != NONE and role not in chosen:
+            raise UnclearInput(
+                f"{source}: --map {role}={name} does not apply, because it is read with the roles "
+                f"{', '.join(chosen)}.",
+                offered(variables, chosen),
+            )
     return chosen
+
+
+def _gives_split(role: str) -> bool:
+    return role == "split" or role.endswith(".index")
 
 
 def _by_name(variables: Variables, taken: set[str]) -> dict[str, list[str]]:
@@ -112,12 +131,13 @@ def _repeats(value: Matrix) -> bool:
     return len(np.unique(value)) < value.size
 
 
-def offered(variables: Variables, roles: dict[str, str]) -> Roles:
+def offered(variables: Variables, roles: dict[str, str], lists: Iterable[str] = ()) -> Roles:
     shapes = {
         name: "pickled" if value is None else "×".join(map(str, value.shape))
         for name, value in variables.items()
     }
-    return Roles(dict.fromkeys(ROLES, shapes), roles)
+    unread = {name: ".list file" for name in lists if name not in shapes}
+    return Roles(dict.fromkeys(ROLES, shapes | unread), roles)
 
 
 def _refuse(

@@ -10,7 +10,7 @@ from grmd_gui.common.arrays import Matrix
 from grmd_gui.common.errors import InputError, reading
 from grmd_gui.common.limits import require_memory, unpacked_size
 from grmd_gui.data.mat_check import check_mat
-from grmd_gui.data.text import read_text, tidy
+from grmd_gui.data.text import tidy
 
 SUFFIXES = {".mat", ".h5", ".hdf5", ".hdf", ".npz", ".npy"}
 PICKLE_SUFFIXES = {".pkl", ".pickle", ".p", ".pt", ".pth", ".joblib"}
@@ -29,15 +29,6 @@ def read_variables(path: Path) -> Variables:
         import h5py
 
         return _hdf5(path) if suffix != ".mat" or h5py.is_hdf5(path) else _mat(path)
-
-
-def read_list(path: Path) -> Variables:
-    """A `.list` file: class names, or a line an item that ends with its class number."""
-    lines = [line for line in map(tidy, read_text(path).splitlines()) if line]
-    cells = [line.split() for line in lines]
-    if not all(row[-1].isdecimal() and len(row[-1]) < 18 for row in cells):
-        return {path.stem: np.array(lines)}
-    return {path.stem: np.array([int(row[-1]) for row in cells])}
 
 
 def _numpy(path: Path) -> Variables:

@@ -16,7 +16,8 @@ from grmd_gui.common.arrays import (
 )
 from grmd_gui.common.copies import copies_in
 from grmd_gui.common.errors import InputError
-from grmd_gui.data.labels import require_finite
+from grmd_gui.data.labels import indicators
+from grmd_gui.data.matrices import as_matrix, require_computable
 from grmd_gui.methods.core.problem import Items, Problem
 from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.core.steps import Linear
@@ -63,7 +64,9 @@ class GRMD:
             given = getattr(self, parameter.field)
             for side, value in given.items() if isinstance(given, dict) else [(None, given)]:
                 settings = settings.changed({name: value}, side and _direction(side))
-        images, texts = _matrix(images, "images"), _matrix(texts, "texts")
+        images, texts = as_matrix(images, "images"), as_matrix(texts, "texts")
+        require_computable(images, "images")
+        require_computable(texts, "texts")
         self.classes_, targets = _targets(labels)
         if not images.shape[0] == texts.shape[0] == len(targets):
             raise InputError(
@@ -72,7 +75,7 @@ class GRMD:
             )
         if (found := targets.any(axis=0).sum()) < 2 or len(targets) < 2:
             raise InputError(f"The labels name {found} class; at least 2 are needed.")
-        problem = Problem(Items(images), Items(texts), targets)
+        problem = Problem(Items(_floats(images)), Items(_floats(texts)), targets)
         self._widths: dict[Modality, int] = {"image": images.shape[1], "text": texts.shape[1]}
         self._spaces = {side: settings[side].space(problem, side) for side in DIRECTIONS}
         return self
@@ -105,7 +108,7 @@ def scores_of(
     """Check a caller's features, embed them and score them."""
     space, features = spaces[_direction(direction)], {}
     for modality, given in zip(MODALITIES, (images, texts), strict=True):
-        values = _matrix(
+        values = as_matrix(
             given if hasattr(given, "toarray") else np.atleast_2d(given), f"{modality}s"
         )
         if values.shape[1] != widths[modality]:
@@ -113,7 +116,7 @@ def scores_of(
                 f"The model was fitted to {widths[modality]} {modality} features, "
                 f"but these have {values.shape[1]}."
             )
-        features[modality] = values
+        features[modality] = _floats(values)
     scores = space.scores(*(space.embed(side, features[side]) for side in sides(direction)))
     later, earlier = copies_in(features[sides(direction)[1]])
     scores[:, later] = scores[:, earlier]
@@ -126,26 +129,11 @@ def _direction(name: Any) -> Direction:
     return name
 
 
-def _matrix(values: Any, what: str) -> Matrix:
-    if hasattr(values, "toarray"):
-        from scipy.sparse import csr_array
-
-        values = csr_array(values)
-    else:
-        values = np.asarray(values)
-    if values.ndim != 2 or values.dtype.kind not in "biuf" or not values.shape[1]:
-        raise InputError(f"{what} should be a matrix of numbers, one row for each item.")
-    require_finite(values, what)
+def _floats(values: Matrix) -> Matrix:
     return values if values.dtype == np.float32 else values.astype(np.float64, copy=False)
 
 
 def _targets(labels: Any) -> tuple[Array, Array]:
     values = dense(labels) if hasattr(labels, "toarray") else np.asarray(labels)
-    if values.dtype.kind == "f":
-        require_finite(values, "labels")
-    if values.ndim == 2 and min(values.shape) > 1:
-        if not np.isin(values, (-1, 0, 1)).all():
-            raise InputError("A matrix of labels should hold only 0s and 1s.")
-        return np.arange(values.shape[1]), values > 0
-    classes, columns = np.unique(values.ravel(), return_inverse=True)
-    return classes, columns[:, None] == np.arange(len(classes))
+    is_vector = values.size in values.shape
+    return indicators(values.ravel() if is_vector else values, "labels")
