@@ -1,103 +1,151 @@
-"""Decoding and identifying picture files."""
+"""Opening and identifying picture files."""
 
 import os
-import time
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import xxhash
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from grmd_gui.common import cache as disk
+from grmd_gui.common import cache
 from grmd_gui.common.errors import InputError, reading
-from grmd_gui.common.limits import MAX_PIXELS
+from grmd_gui.common.limits import MAX_PIXELS, THREADS
 from grmd_gui.common.progress import track
+from grmd_gui.data.decoding import TooLarge, decode
+from grmd_gui.data.tones import eight_bit, in_srgb
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".heic", ".heif"}
-_FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "HEIF"]
-_TOO_LARGE = f"is over the limit of {MAX_PIXELS // 10**6} megapixels"
+# A picture's key is a hash of its pixels at this size, with no profile applied. Keys order and
+# split datasets and are stored in models, so neither may change.
+SIDE = 256
+_KEYS = "pixels/2"
 
 
-@cache
-def _prepare_pillow() -> None:
-    import pillow_heif
+@dataclass(frozen=True)
+class Opened:
+    """A picture, and what its file was at the moment of reading."""
 
-    pillow_heif.register_heif_opener()
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)
-    # `open_picture` refuses these itself.
-    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
-
-
-def open_picture(path: Path, side: int = 256) -> Image.Image:
-    """The picture upright, in 8-bit RGB on white. A large one shrinks, not below `side` pixels."""
-    _prepare_pillow()
-    with reading(path, "a picture"):
-        try:
-            with Image.open(path, formats=_FORMATS) as file:
-                if file.width * file.height > MAX_PIXELS:
-                    raise InputError(f"{path} {_TOO_LARGE}.")
-                file.draft("RGB", (side, side))
-                picture = as_rgb(ImageOps.exif_transpose(file))
-        except Image.DecompressionBombError as error:
-            raise InputError(f"{path} {_TOO_LARGE}.") from error
-        except UnidentifiedImageError as error:
-            raise InputError(f"{path} is not a picture in a known format.") from error
-    return shrunk(picture, side)
+    picture: Image.Image
+    key: int
+    stamp: str  # empty if nothing should be remembered of the file
 
 
-def shrunk(picture: Image.Image, side: int = 256) -> Image.Image:
+def open_picture(path: Path, side: int = SIDE, profiles: bool = True) -> Image.Image:
+    """The picture upright, in 8-bit sRGB on white. A large one shrinks, not below `side` pixels.
+
+    Without `profiles`, an ICC profile is ignored.
+    """
+    with _file(path) as file:
+        return _finished(decode(file, side), side, profiles)
+
+
+def open_with_key(path: Path, side: int = SIDE, profiles: bool = False) -> Opened:
+    """`open_picture`, with a key and a stamp that belong to the very bytes that were decoded."""
+    with _file(path) as file:
+        stamp = cache.stamp(path, file.fileno())
+        decoded = decode(file, SIDE)
+        picture = _finished(decoded, SIDE, profiles=False)
+        key = pixel_hash(picture)
+        if side != SIDE and decoded.format == "JPEG":  # the one format that is decoded to size
+            decoded = decode(file, side)
+        if side != SIDE or (profiles and decoded.info.get("icc_profile")):
+            picture = _finished(decoded, side, profiles)
+        is_unchanged = stamp == cache.stamp(path, file.fileno())
+    return Opened(picture, key, stamp if is_unchanged else "")
+
+
+def prepared(picture: Image.Image, side: int = SIDE, profiles: bool = True) -> Image.Image:
+    """What `open_picture` gives, for a picture in memory."""
+    is_unread = bool(getattr(picture, "tile", None) and getattr(picture, "filename", None))
+    if is_unread and picture.format == "TIFF" and picture.tell() == 0:  # Pillow misreads some
+        return open_picture(Path(os.fsdecode(picture.filename)), side, profiles)  # type: ignore[attr-defined]
+    return _finished(ImageOps.exif_transpose(picture), side, profiles)
+
+
+def shrunk(picture: Image.Image, side: int = SIDE) -> Image.Image:
     return picture.reduce(max(1, min(picture.size) // side))
 
 
 def as_rgb(picture: Image.Image) -> Image.Image:
-    if picture.mode.startswith(("I", "F")):  # `convert` would clip these to white
-        values = np.asarray(picture, dtype=np.float32)
-        white = 65535 if picture.mode != "F" else max(1.0, float(values.max()))
-        picture = Image.fromarray((values * (255 / white)).round().clip(0, 255).astype(np.uint8))
+    """In 8-bit sRGB on white, at its own size."""
+    return _finished(picture, max(1, *picture.size), profiles=True)
+
+
+def pixel_hash(picture: Image.Image) -> int:
+    return xxhash.xxh3_64_intdigest(picture.tobytes(), seed=picture.width)
+
+
+def identify(paths: Sequence[Path]) -> dict[Path, int | str]:
+    """For each file, its key, or else the reason that it cannot be read."""
+    stamps = {path: cache.stamp(path) for path in paths}
+    known = cache.fetch(_KEYS, filter(None, stamps.values()))
+    found: dict[Path, int | str] = {p: int(known[s]) for p, s in stamps.items() if s in known}
+    new = [path for path in stamps if path not in found]
+    if not new:
+        return found
+    learnt = {}
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        results = zip(new, pool.map(_key_and_stamp, new), strict=True)
+        for path, (key, stamp) in track(results, "Checking pictures", len(new)):
+            found[path] = key
+            if stamp:
+                learnt[stamp] = str(key).encode()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        cache.store(_KEYS, learnt)
+    return found
+
+
+def _key_and_stamp(path: Path) -> tuple[int | str, str]:
+    if not os.path.isfile(path):  # noqa: PTH113  (unlike Path.is_file, never raises)
+        return "the file is missing", ""
+    try:
+        opened = open_with_key(path)
+    except InputError as error:
+        return str(error).replace(str(path), "the file", 1).rstrip("."), ""
+    return opened.key, opened.stamp
+
+
+@contextmanager
+def _file(path: Path) -> Iterator[IO[bytes]]:
+    with reading(path, "a picture"), Path(path).open("rb") as file:
+        try:
+            yield file
+        except TooLarge as error:
+            raise InputError(
+                f"{path} is over the limit of {MAX_PIXELS // 10**6} megapixels."
+            ) from error
+        except UnidentifiedImageError as error:
+            raise InputError(f"{path} is not a picture in a known format.") from error
+
+
+def _finished(picture: Image.Image, side: int, profiles: bool) -> Image.Image:
+    """The profile is applied last, to the fewest pixels."""
+    profile = picture.info.get("icc_profile") if profiles else None
+    if not (profile and picture.mode == "CMYK"):
+        picture = _on_white(picture)
+    finished = in_srgb(shrunk(picture, side), profile)
+    finished.info = {}  # or its profile and orientation might be applied again
+    return finished
+
+
+def _on_white(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith(("I", "F")):  # `convert` would clip these
+        values = np.asarray(picture)
+        grey = eight_bit(values)
+        if "transparency" in picture.info:
+            grey[values == picture.info["transparency"]] = 255
+        picture = Image.fromarray(grey)
+    if picture.mode == "La":
+        picture = picture.convert("LA")
     if picture.has_transparency_data:
         picture = Image.alpha_composite(
             Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")
         )
-    return picture.convert("RGB")
-
-
-def identify(paths: Sequence[Path]) -> dict[Path, int | str]:
-    """For each file, a hash of its pixels, or else the reason that it cannot be read."""
-    stamps = {path: _stamp(path) for path in paths}
-    known = disk.fetch("pixels/1", filter(None, stamps.values()))
-    found: dict[Path, int | str] = {p: int(known[s]) for p, s in stamps.items() if s in known}
-    new = [path for path in stamps if path not in found]
-    pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
-    try:
-        results = zip(new, pool.map(_pixel_hash, new), strict=True)
-        found.update(track(results, "Checking pictures", len(new)) if new else ())
-    finally:
-        pool.shutdown(cancel_futures=True)
-        readable = [path for path in new if stamps[path] and isinstance(found.get(path), int)]
-        disk.store("pixels/1", {stamps[path]: str(found[path]).encode() for path in readable})
-    return found
-
-
-def _stamp(path: Path) -> str:
-    """Stands for the file's content; empty if it changed too recently for its times to tell."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return ""
-    if 0 <= time.time() - status.st_mtime < 2:
-        return ""
-    return f"{str(path)!a} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-def _pixel_hash(path: Path) -> int | str:
-    if not os.path.isfile(path):  # noqa: PTH113  (unlike Path.is_file, never raises)
-        return "the file is missing"
-    try:
-        picture = open_picture(path)
-    except InputError as error:
-        return str(error).replace(str(path), "the file", 1).rstrip(".")
-    return xxhash.xxh3_64_intdigest(picture.tobytes(), seed=picture.width)
+    return picture if picture.mode == "RGB" else picture.convert("RGB")
