@@ -19,9 +19,15 @@ class Classic(Encoder):
     The fourth root keeps a plain background from swamping the other colours.
     """
 
+    profiles: bool = False
+
     @property
     def name(self) -> str:
         return "classic"
+
+    @property
+    def uses_profiles(self) -> bool:
+        return self.profiles
 
     def encode(self, items: Sequence[Image.Image]) -> Array:
         from skimage.feature import hog

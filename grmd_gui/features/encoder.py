@@ -9,6 +9,7 @@ from grmd_gui.common.archive import storable
 from grmd_gui.common.arrays import Matrix
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.dataset import GIVEN
+from grmd_gui.data.pictures import SIDE
 
 
 class Encoder(ABC):
@@ -24,7 +25,26 @@ class Encoder(ABC):
     @property
     def shelf(self) -> str:
         """Where its results are cached: changes whenever they would."""
-        return f"{self.name}/1"
+        return f"{self.name}/2"
+
+    @property
+    def input_side(self) -> int:
+        """The shorter side, in pixels, below which a picture loses detail that it would use."""
+        return 0
+
+    @property
+    def uses_profiles(self) -> bool:
+        """Whether its pictures go through their ICC profiles. In format 1 they did not."""
+        return False
+
+    @property
+    def decoding(self) -> tuple[int, bool]:
+        """The `side` and `profiles` with which to open a picture for it."""
+        return max(SIDE, self.input_side), self.uses_profiles
+
+    def located(self, name: str | None) -> "Encoder":
+        """This encoder, ready to run here. `name` is the user's word on where its files are."""
+        return self
 
     @abstractmethod
     def encode(self, items: Sequence[Any]) -> Matrix:

@@ -1,22 +1,17 @@
 """Chooses and fits a dataset's encoders, and runs them through the cache."""
 
 import io
-import os
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import xxhash
 
 from grmd_gui.common import cache
 from grmd_gui.common.archive import read_archive, write_archive
-from grmd_gui.common.arrays import Array, Matrix, Modality, dense, stacked
+from grmd_gui.common.arrays import Array, Matrix, Modality
 from grmd_gui.common.errors import InputError
-from grmd_gui.common.progress import track
 from grmd_gui.data.dataset import GIVEN, Dataset
-from grmd_gui.data.pictures import open_picture
+from grmd_gui.features.batches import encode_pictures, encode_texts
 from grmd_gui.features.classic import Classic
 from grmd_gui.features.encoder import Encoder, Given
 from grmd_gui.features.neural import MODELS, Neural
@@ -53,7 +48,7 @@ def extract(dataset: Dataset, modality: Modality, fit: Array, patches: bool = Fa
             return features
         encoder = features.encoder
     else:
-        encoder = Classic() if name == "classic" else Neural.named(modality, name)
+        encoder = Classic(profiles=True) if name == "classic" else Neural.named(modality, name)
     encoder = Patched(encoder) if patches else encoder
     return Features(encoder, encode(dataset, modality, encoder))
 
@@ -69,36 +64,17 @@ def encode(dataset: Dataset, modality: Modality, encoder: Encoder) -> Matrix:
         raise InputError(
             f"The model expects {wanted} {modality} features, but {dataset.name} has {has} ones."
         )
-    task = f"Encoding {'pictures' if modality == 'image' else 'texts'} with {encoder.name}"
-    if not encoder.worth_caching:
-        return stacked([encoder.encode(batch) for batch in _batches(contents, encoder, task)])
-
-    keys = [str(key) for key in dataset.keys[:, int(modality == "text")].tolist()]
-    shelf = encoder.shelf
-    known = cache.fetch(shelf, set(keys))
-    new = {key: item for key, item in zip(keys, contents, strict=True) if key not in known}
-    # Texts of like length share a batch, which saves padding.
-    waiting = sorted(new, key=lambda key: (len(new[key]) if modality == "text" else 0, key))
-    names = iter(waiting)
-    for batch in _batches([new[key] for key in waiting], encoder, task):
-        encoded = {next(names): row.tobytes() for row in dense(encoder.encode(batch))}
-        cache.store(shelf, encoded)  # after each batch, so that a cancelled run resumes
-        known |= encoded
-    return np.stack([np.frombuffer(known[key], dtype=np.float32) for key in keys])
+    encoder = located(encoder, dataset, modality)
+    if modality == "image":
+        return encode_pictures(encoder, contents, dataset.keys[:, 0].tolist())
+    return encode_texts(encoder, contents, dataset.keys[:, 1].tolist())
 
 
-def _batches(items: Sequence[Any], encoder: Encoder, task: str) -> Iterator[list[Any]]:
-    """Pictures are decoded in parallel, one batch ahead of the encoder."""
-    size = encoder.batch_size
-    starts = track(range(0, len(items), size), task) if items else ()
-    if items and isinstance(items[0], str):
-        yield from (list(items[start : start + size]) for start in starts)
-        return
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        ahead = pool.map(open_picture, items[:size])
-        for start in starts:
-            batch, ahead = ahead, pool.map(open_picture, items[start + size : start + 2 * size])
-            yield list(batch)
+def located(encoder: Encoder, dataset: Dataset, modality: Modality) -> Encoder:
+    """A saved model's weights may have moved; the dataset's encoder option then says where to."""
+    options = dataset.options
+    name = options.image_encoder if modality == "image" else options.text_encoder
+    return encoder.located(None if name in ("classic", GIVEN, *_FITTED) else name)
 
 
 def _fitted(dataset: Dataset, name: str, fit: Array) -> Features:
@@ -107,7 +83,7 @@ def _fitted(dataset: Dataset, name: str, fit: Array) -> Features:
 
     parts = dataset.keys[fit, 1], dataset.keys[:, 1]
     key = "/".join(xxhash.xxh3_128_hexdigest(part.tobytes()) for part in parts)
-    if stored := cache.fetch(f"{name}/1", [key]).get(key):
+    if stored := cache.fetch(f"{name}/2", [key]).get(key):
         found = read_archive(io.BytesIO(stored))
         encoder, values = found["encoder"], found["values"]
         if isinstance(values, tuple):
@@ -120,5 +96,5 @@ def _fitted(dataset: Dataset, name: str, fit: Array) -> Features:
         values if isinstance(values, np.ndarray) else (values.data, values.indices, values.indptr)
     )
     write_archive(file := io.BytesIO(), {"encoder": encoder, "values": plain})
-    cache.store(f"{name}/1", {key: file.getvalue()})
+    cache.store(f"{name}/2", {key: file.getvalue()})
     return Features(encoder, values)

@@ -1,70 +1,163 @@
-"""Loading and running Hugging Face models."""
+"""Keeps networks loaded, on the best device that works, and refuses any that cannot be trusted."""
 
-from functools import lru_cache
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+import numpy as np
+from PIL import Image
 
 from grmd_gui.common.arrays import Array, Modality
 from grmd_gui.common.errors import InputError
+from grmd_gui.features.pipelines import Pipeline, open_pipeline
 
-MAX_TOKENS = 256
+_MOST_LOADED = 3
 
 
-def embed(modality: Modality, model: str, version: str, items: list[Any]) -> Array:
-    """(len(items), p) float32. A new `version` reloads a model whose files have changed."""
+@dataclass(frozen=True)
+class Network:
+    """What to load: one modality of the model in a folder."""
+
+    name: str = field(compare=False)  # for messages
+    folder: Path
+    modality: Modality
+    identity: str
+    format_1: bool  # run it as the first release did
+
+
+_loaded: dict[Network, Pipeline] = {}  # the most recently used is last
+_kept_to_cpu: set[Network] = set()
+_lock = threading.RLock()  # neither loading nor a tokenizer is safe on two threads
+
+
+def is_loaded(network: Network) -> bool:
+    return network in _loaded
+
+
+def forget(network: Network) -> None:
+    with _lock:
+        _loaded.pop(network, None)
+
+
+def load(network: Network) -> None:
+    with _lock:
+        if network not in _loaded:
+            while len(_loaded) >= _MOST_LOADED:
+                del _loaded[next(iter(_loaded))]
+            _loaded[network] = _open(network)
+
+
+def embed(network: Network, items: list[Any]) -> Array:
+    """(len(items), p) float32."""
+    with _lock:
+        load(network)
+        _loaded[network] = _loaded.pop(network)
+        try:
+            features = _on_best_device(network, items)
+        except (RuntimeError, ValueError, IndexError) as error:
+            raise _refusal(network, _advice(error)) from error
+        _require_finite(network, _loaded[network], features)
+    return features
+
+
+def _open(network: Network) -> Pipeline:
+    """Tries it on the CPU, so that a fault in the model is not taken for one in the GPU."""
+    noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8)
+    probe = ["a picture" if network.modality == "text" else Image.fromarray(noise)]
+    try:
+        import torch
+
+        with _quietly():
+            pipeline = open_pipeline(network.folder, network.modality, network.format_1)
+            state = torch.get_rng_state()
+            features = pipeline(probe)
+            drew_lots = not torch.equal(state, torch.get_rng_state())
+            is_random = drew_lots and not np.array_equal(features, pipeline(probe))
+    except MemoryError:
+        raise
+    except Exception as error:  # transformers raises almost anything for a model that it cannot run
+        raise _refusal(network, _advice(error)) from error
+    _require_finite(network, pipeline, features)
+    if is_random:
+        raise _refusal(network, f"it gives other features on every call. {_remedy(network)}")
+    return pipeline
+
+
+def _on_best_device(network: Network, items: list[Any]) -> Array:
+    """A GPU that torch reports may be full, too old for this build, or short of an operation."""
     import torch
 
-    prepare, network = _load(modality, model, version)
-    if modality == "image":
-        inputs = prepare(images=items, return_tensors="pt")
-    else:
-        length = min(MAX_TOKENS, prepare.model_max_length)
-        inputs = prepare(
-            items, padding=True, truncation=True, max_length=length, return_tensors="pt"
+    gpu = torch.accelerator.current_accelerator(check_available=True)
+    if gpu is not None and network not in _kept_to_cpu:
+        try:
+            _loaded[network].move_to(gpu)
+            return _loaded[network](items)
+        except Exception as error:  # each backend fails in its own way
+            logging.getLogger(__name__).warning("The GPU failed, so the CPU is used: %s", error)
+        _kept_to_cpu.add(network)
+        forget(network)  # a GPU in a bad state may not give the weights back
+        load(network)
+    return _loaded[network](items)
+
+
+def _require_finite(network: Network, pipeline: Pipeline, features: Array) -> None:
+    """Weights that the files lack were set to NaN, so this tells whether any of them is used."""
+    if np.isfinite(features).all():
+        return
+    if not pipeline.missing:
+        raise _refusal(network, "its features hold NaN or infinity. Choose another model.")
+    names = ", ".join(pipeline.missing[:3])
+    raise _refusal(
+        network,
+        f"{len(pipeline.missing)} weights are missing from its files or have the wrong shape "
+        f"({names}), so its features would be random. {_remedy(network)}",
+    )
+
+
+def _remedy(network: Network) -> str:
+    if network.format_1:
+        return "The saved model was trained on such features; train it again."
+    return "Choose a model that was made to give embeddings."
+
+
+def _advice(error: Exception) -> str:
+    cause = " ".join(str(error).split()).rstrip(".") or type(error).__name__
+    if "trust_remote_code" in cause:
+        return "it needs code of its own, which is never run. Choose another model."
+    if "timm" in cause.lower() and isinstance(error, ImportError):
+        return "it is a timm model, which needs that library. Run: pip install timm"
+    if isinstance(error, ImportError):
+        return (
+            f"{cause}.\nInstall what it names, or bring the extra up to date: "
+            'in the project\'s folder, run pip install ".[neural]"'
         )
-    with torch.inference_mode():
-        return _pooled(modality, network, inputs.to(network.device)).float().cpu().numpy()
+    return f"{cause}.\nCheck that it is a model for this modality, or choose another."
 
 
-def _pooled(modality: Modality, network: Any, inputs: Any) -> Any:
-    if tower := getattr(network, f"get_{modality}_features", None):  # CLIP and its kin
-        return tower(**inputs).pooler_output
-    if network.config.is_encoder_decoder and modality == "text":
-        network = network.get_encoder()
-    states = network(**inputs).last_hidden_state
-    if modality == "text":
-        mask = inputs["attention_mask"][..., None]
-        return (states * mask).sum(dim=1) / mask.sum(dim=1).clamp(min=1)
-    if states.ndim == 4:  # a convolutional map
-        return states.mean(dim=(2, 3))
-    has_class_token = hasattr(getattr(network, "embeddings", None), "cls_token")
-    return states[:, 0] if has_class_token else states.mean(dim=1)
+def _refusal(network: Network, reason: str) -> InputError:
+    return InputError(f"Cannot load {network.name} as the {network.modality} encoder: {reason}")
 
 
-@lru_cache(maxsize=3)
-def _load(modality: Modality, model: str, version: str) -> tuple[Any, Any]:
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hides transformers' reports and bars, and leaves a host's settings and random numbers as
+    they were."""
     import torch
     import transformers
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    preparer = (
-        transformers.AutoImageProcessor if modality == "image" else transformers.AutoTokenizer
+    logger = transformers.logging.get_logger()
+    level, random_state = logger.level, torch.get_rng_state()
+    logger.setLevel(logging.ERROR)
+    hook = transformers.logging.set_tqdm_hook(
+        lambda bar, arguments, options: bar(*arguments, **options | {"disable": True})
     )
-    for local in (True, False):  # a model that is already here needs no network
-        options = {"local_files_only": local, "trust_remote_code": False}
-        try:
-            prepare = preparer.from_pretrained(model, **options)
-            network = transformers.AutoModel.from_pretrained(
-                model, use_safetensors=True, dtype=torch.float32, **options
-            )
-            break
-        except Exception as error:
-            if not local:
-                cause = str(error).strip().partition("\n")[0]
-                raise InputError(
-                    f"Cannot load {model} as the {modality} encoder: {cause}"
-                ) from error
-    if modality == "text" and prepare.pad_token is None:
-        prepare.pad_token = prepare.eos_token
-    device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
-    return prepare, network.to(device).eval()
+    try:
+        yield
+    finally:
+        torch.set_rng_state(random_state)
+        transformers.logging.set_tqdm_hook(hook)
+        logger.setLevel(level)

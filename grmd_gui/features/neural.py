@@ -1,53 +1,27 @@
 """Pretrained networks as encoders. Torch is imported only when something must be encoded."""
 
+import json
 from collections.abc import Sequence
-from concurrent.futures import wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from grmd_gui.common import cache
 from grmd_gui.common.archive import storable
 from grmd_gui.common.arrays import Array, Modality
-from grmd_gui.common.errors import UnclearInput
-from grmd_gui.common.progress import check
-from grmd_gui.features import networks
+from grmd_gui.common.errors import InputError, UnclearInput
+from grmd_gui.features import checkpoints, networks
 from grmd_gui.features.encoder import Encoder
+from grmd_gui.features.networks import Network
+from grmd_gui.features.runner import runner
+from grmd_gui.features.sources import Source, folder_name
 
 MODELS: dict[Modality, dict[str, str]] = {
     "image": {"dinov2": "facebook/dinov2-small", "resnet50": "microsoft/resnet-50"},
     "text": {"minilm": "sentence-transformers/all-MiniLM-L6-v2"},
 }
-
-
-class _Runner:
-    """Runs networks here or, for the window, in a child process: importing torch holds the
-    interpreter's lock for long enough to freeze it."""
-
-    apart = False
-    _child: Any = None
-
-    def __call__(self, *arguments: Any) -> Array:
-        if not self.apart:
-            return networks.embed(*arguments)
-        from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-
-        self._child = self._child or ProcessPoolExecutor(max_workers=1)
-        future = self._child.submit(networks.embed, *arguments)
-        while not wait([future], timeout=0.1).done:
-            check()
-        check()  # closing the window ends the child
-        if isinstance(future.exception(), BrokenProcessPool):
-            self._child = None
-        return future.result()
-
-    def stop(self) -> None:
-        if self._child:
-            self._child.shutdown(kill_workers=True)
-        self.apart, self._child = False, None
-
-
-runner = _Runner()
+_NAMES = "names/1"
 
 
 def is_installed() -> bool:
@@ -57,21 +31,39 @@ def is_installed() -> bool:
         return False
 
 
+def require_extra(name: str) -> None:
+    if not is_installed():
+        raise UnclearInput(
+            f"The {name} encoder needs the neural extra. In the project's folder, run: "
+            'pip install ".[neural]"\nOr use the encoders that need no download, which do far '
+            "worse on photographs: --image-encoder classic --text-encoder tfidf"
+        )
+
+
 @storable
 @dataclass(frozen=True)
 class Neural(Encoder):
+    """One modality of a pretrained network. Make one with `named`.
+
+    Without an `identity` it comes from a format-1 model file: it takes whatever weights are under
+    its name, and runs them as that release did.
+    """
+
     modality: Modality
-    model: str  # a short name from MODELS, a Hugging Face name, or an absolute folder
+    model: str  # a short name from MODELS, a Hugging Face name, or a folder (absolute, or ~/…)
+    identity: str = ""  # of the weights and their settings
+    revision: str = ""  # the hub's commit
+    side: int = 0  # to which the network scales a picture
 
     batch_size = 16
 
     @classmethod
     def named(cls, modality: Modality, name: str) -> "Neural":
-        short = {full: short for short, full in MODELS[modality].items()}
-        folder = Path(name).expanduser()
-        if name not in MODELS[modality] and folder.is_dir():
-            return cls(modality, str(folder.resolve()))
-        return cls(modality, short.get(name, name))
+        """The network that has this name now. It is downloaded if it has never been here."""
+        if name not in MODELS[modality]:
+            short = {full: short for short, full in MODELS[modality].items()}
+            name = folder_name(name) or short.get(name, name)
+        return cls(modality, name)._identified(staged=True)
 
     @property
     def name(self) -> str:
@@ -79,16 +71,83 @@ class Neural(Encoder):
 
     @property
     def shelf(self) -> str:
-        files = sorted(Path(self.model).glob("*")) if Path(self.model).is_absolute() else []
-        stamps = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        return f"{self.modality}/{self.model}/{hash(tuple(stamps)) if stamps else 1}"
+        if self.identity:
+            return f"network/1/{self.modality}/{self.identity}"
+        return f"format-1/{self.modality}/{self._identified(staged=False).identity}"
+
+    @property
+    def input_side(self) -> int:
+        return self.side
+
+    @property
+    def uses_profiles(self) -> bool:
+        return bool(self.identity)
+
+    def located(self, name: str | None) -> "Neural":
+        """Refuses weights that are here and are not its own. Absent ones may never be needed."""
+        if not self.identity:
+            return self
+        folder = self._source(staged=True).find()
+        if folder and self._is_in(folder):
+            return self
+        if name and (other := Neural.named(self.modality, name)).identity == self.identity:
+            return other
+        if folder:
+            raise self._mismatch()
+        # A later commit often changes only the model's description.
+        latest = replace(self, revision="")
+        folder = latest._source(staged=True).find()
+        return latest if folder and self._is_in(folder) else self
 
     def encode(self, items: Sequence[Any]) -> Array:
-        if not is_installed():
-            raise UnclearInput(
-                f"The {self.name} encoder needs the neural extra. In the project's folder, run: "
-                'pip install ".[neural]"\nOr use the encoders that need no download, which do far '
-                "worse on photographs: --image-encoder classic --text-encoder tfidf"
-            )
-        model = MODELS[self.modality].get(self.model, self.model)
-        return runner(self.modality, model, self.shelf, list(items))
+        require_extra(self.name)
+        staged = bool(self.identity)
+        pinned = self if self.identity else self._identified(staged=False)
+        folder = pinned._source(staged).obtain()
+        if not pinned._is_in(folder):
+            raise self._mismatch()
+        network = Network(self.name, folder, self.modality, pinned.identity, format_1=not staged)
+        if not (runner.is_started and runner.run(networks.is_loaded, network)):
+            task = f"Loading the {self.modality} network {self.name}"
+            runner.run_slow(task, networks.load, network)
+        features = runner.run(networks.embed, network, list(items))
+        if not pinned._is_in(folder):  # they changed while they were being read
+            runner.run(networks.forget, network)
+            raise self._mismatch()
+        return features
+
+    def _source(self, staged: bool) -> Source:
+        place = MODELS[self.modality].get(self.model, self.model)
+        return Source(place, self.revision, self.modality, staged)
+
+    def _is_in(self, folder: Path) -> bool:
+        return checkpoints.identity(folder, self.modality) == self.identity
+
+    def _identified(self, staged: bool) -> "Neural":
+        """With the identity of the files under its name. What a hub name last meant is remembered,
+        so that cached features outlive the weights."""
+        source = self._source(staged)
+        key = f"{self.modality} {self.model!a} {staged}"
+        known = cache.fetch(_NAMES, [key]).get(key)
+        folder = source.find()
+        if folder is None:
+            if known:
+                return replace(self, **json.loads(known))
+            require_extra(self.name)
+            folder = source.obtain()
+        fields: dict[str, Any] = {
+            "identity": checkpoints.identity(folder, self.modality),
+            "revision": "" if source.is_folder else folder.name,
+            "side": checkpoints.input_side(folder) if self.modality == "image" else 0,
+        }
+        description = json.dumps(fields).encode()
+        if not source.is_folder and description != known:
+            cache.store(_NAMES, {key: description})
+        return replace(self, **fields)
+
+    def _mismatch(self) -> InputError:
+        return InputError(
+            f"The weights or settings in {self.name} have changed: they differ from those that "
+            f"the model's {self.modality} features came from. Name a copy of the old ones with "
+            f"--{self.modality}-encoder, or open the dataset and train again."
+        )

@@ -36,6 +36,17 @@ class Patched(Encoder):
     def shelf(self) -> str:
         return f"{self.whole.shelf}/patches"
 
+    @property
+    def input_side(self) -> int:
+        return 2 * self.whole.input_side  # a quadrant has half the side
+
+    @property
+    def uses_profiles(self) -> bool:
+        return self.whole.uses_profiles
+
+    def located(self, name: str | None) -> "Patched":
+        return Patched(self.whole.located(name))
+
     def knows(self, text: str) -> bool:
         return self.whole.knows(text)
 

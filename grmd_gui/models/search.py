@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from grmd_gui.common.arrays import Array, Direction, Matrix, Modality, sides
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.memo import Memo
 from grmd_gui.data.dataset import Dataset
-from grmd_gui.data.pictures import as_rgb, open_picture, shrunk
+from grmd_gui.data.pictures import open_picture, prepared
 from grmd_gui.data.text import tidy
 from grmd_gui.evaluation.order import ranked
 from grmd_gui.features.encoder import Encoder
-from grmd_gui.features.extraction import encode
+from grmd_gui.features.extraction import encode, located
 from grmd_gui.methods.core.problem import Items
 from grmd_gui.methods.core.space import Index, Space
 
@@ -100,14 +100,14 @@ class Collection:
 
     def encode_query(self, query: str | Picture, modality: Modality) -> Matrix:
         """(1, p) for a typed sentence, or for a picture or its path."""
-        encoder = self.encoders[modality]
+        encoder = located(self.encoders[modality], self.dataset, modality)
         if modality == "text":
             if not encoder.knows(sentence := tidy(query)):
                 raise InputError(f"The text encoder knows no word of “{sentence[:80]}”.")
             return encoder.encode([sentence])
         if isinstance(query, Image.Image):
-            return encoder.encode([shrunk(as_rgb(ImageOps.exif_transpose(query)))])
-        return encoder.encode([open_picture(Path(query).expanduser())])
+            return encoder.encode([prepared(query, *encoder.decoding)])
+        return encoder.encode([open_picture(Path(query).expanduser(), *encoder.decoding)])
 
     def search(
         self, space: Space, direction: Direction, features: Matrix, top: int | None = None

@@ -1,0 +1,80 @@
+"""Where a network's files are: in a folder that the user named, or in one from the hub."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from grmd_gui.common.arrays import Modality
+from grmd_gui.common.errors import InputError
+from grmd_gui.features import checkpoints, hub
+from grmd_gui.features.runner import runner
+
+_taken_as_they_are: set[Path] = set()  # snapshots about which the hub could not be asked
+
+
+def folder_name(name: str) -> str:
+    """How to store a folder's name without giving away the user's home; empty if it is none."""
+    folder, home = _expanded(name), _expanded("~").resolve()
+    if not os.path.isdir(folder):  # noqa: PTH112  (unlike Path.is_dir, never raises)
+        return ""
+    folder = folder.resolve()
+    if folder.is_relative_to(home):
+        return f"~/{folder.relative_to(home).as_posix()}"
+    return str(folder)
+
+
+@dataclass(frozen=True)
+class Source:
+    place: str  # a folder, or a repository on the hub
+    revision: str  # a repository's commit; empty for whichever was last downloaded
+    modality: Modality
+    staged: bool  # whether sentence-transformers' stages will be run
+
+    @property
+    def is_folder(self) -> bool:
+        return self.place.startswith(("~", ".")) or bool(Path(self.place).anchor)
+
+    def find(self) -> Path | None:
+        """The folder, if it is on this computer and whole. Uses no network."""
+        folder = self._folder()
+        if folder is None or self._obstacle(folder):
+            return None
+        if self.is_folder or self.modality == "image" or not self.staged:
+            return folder
+        is_whole = hub.has_asked_for_stages(self.place, folder.name)
+        return folder if is_whole or folder in _taken_as_they_are else None
+
+    def obtain(self) -> Path:
+        """The folder, downloaded if need be. Raises `InputError` if it cannot be used."""
+        if folder := self.find():
+            return folder
+        folder = _expanded(self.place) if self.is_folder else self._download()
+        if reason := self._obstacle(folder):
+            raise InputError(f"Cannot load {self.place} as the {self.modality} encoder: {reason}")
+        return folder
+
+    def _download(self) -> Path:
+        task, partial = f"Downloading {self.place}", self._folder()
+        if partial is None or checkpoints.obstacle(partial, self.modality, staged=False):
+            return runner.run_slow(task, hub.download, self.place, self.revision)
+        try:  # the weights are here, so only their own commit's settings are wanted
+            return runner.run_slow(task, hub.download, self.place, partial.name)
+        except InputError:
+            if self.place.startswith("sentence-transformers/"):  # which certainly has settings
+                raise
+            _taken_as_they_are.add(partial)
+            return partial
+
+    def _folder(self) -> Path | None:
+        return _expanded(self.place) if self.is_folder else hub.snapshot(self.place, self.revision)
+
+    def _obstacle(self, folder: Path) -> str:
+        if not os.path.isdir(folder):  # noqa: PTH112
+            return (
+                f"there is no such folder. If it has moved, name it with --{self.modality}-encoder."
+            )
+        return checkpoints.obstacle(folder, self.modality, self.staged)
+
+
+def _expanded(name: str) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111  (Path's raises for an unknown user)
