@@ -1,23 +1,23 @@
 """Results on stdout; progress, notices and errors on stderr."""
 
-import io
 import json
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
+from grmd_gui.cli.streams import spelt_for, write
 from grmd_gui.common.errors import InputError, explain
 from grmd_gui.common.progress import Board, Progress, watched_by
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @contextmanager
 def reporting() -> Iterator[None]:
     """Shows progress, and turns bad input into a message and exit status 2."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
     line = _ProgressLine()
     try:
         with watched_by(line.show):
@@ -41,33 +41,29 @@ class _ProgressLine:
         if self._board.text and time.monotonic() > self._next:
             self._next = time.monotonic() + (0.1 if sys.stderr.isatty() else 5)
             _erase()
-            print(
-                self._board.text[:79],
-                end="" if sys.stderr.isatty() else "\n",
-                file=sys.stderr,
-                flush=True,
-            )
+            line = _printable(self._board.text, sys.stderr)[:79]
+            write(sys.stderr, line if sys.stderr.isatty() else f"{line}\n")
 
 
 def _erase() -> None:
     if sys.stderr.isatty():
-        print(f"\r{'':79}\r", end="", file=sys.stderr, flush=True)
+        write(sys.stderr, f"\r{'':79}\r")
 
 
 def notify(notices: Iterable[object]) -> None:
     _erase()
     for notice in notices:
-        print(_printable(notice), file=sys.stderr)
+        write(sys.stderr, f"{_printable(notice, sys.stderr)}\n")
 
 
 def print_json(document: dict[str, Any]) -> None:
     _erase()
-    print(json.dumps(document, indent=2, allow_nan=False))
+    write(sys.stdout, f"{json.dumps(document, indent=2, allow_nan=False)}\n")
 
 
 def print_lines(*lines: object) -> None:
     _erase()
-    print(*map(_printable, lines), sep="\n")
+    write(sys.stdout, "\n".join(_printable(line, sys.stdout) for line in lines) + "\n")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
@@ -80,11 +76,17 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], title: s
     table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         cells = (cell if isinstance(cell, tuple) else (cell, "") for cell in row)
-        table.add_row(*(Text(_printable(text), style) for text, style in cells))
+        table.add_row(*(Text(_printable(text, sys.stdout), style) for text, style in cells))
     print_lines(*([title, ""] if title else [""]))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    if sys.stdout.isatty():
+        Console().print(table)
+        return
+    console = Console(width=200)
+    with console.capture() as captured:
+        console.print(table)
+    write(sys.stdout, captured.get())
 
 
-def _printable(text: object) -> str:
+def _printable(text: object, stream: TextIO) -> str:
     """Users' text cannot send commands to the terminal."""
-    return "".join(c if c >= " " or c in "\n\t" else "?" for c in str(text))
+    return spelt_for(stream, _CONTROLS.sub("?", str(text)))

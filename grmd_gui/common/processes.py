@@ -1,9 +1,12 @@
-"""Keeps child processes from outliving the program."""
+"""Keeps child processes from outliving the program, or from ending out of turn."""
 
 import os
+import signal
+import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _POLL_SECONDS = 0.2
 
@@ -25,3 +28,25 @@ def _exit_after(pid: int) -> None:
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_POLL_SECONDS)
     os._exit(1)
+
+
+@contextmanager
+def shielding_children() -> Iterator[None]:
+    """Processes that this thread starts meanwhile never hear Ctrl+C or a closing terminal.
+
+    A terminal signals them all at once. Each would print a traceback, or end before it had
+    removed its temporary files, whereas their parent can end them in order.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    unheard = {signal.SIGINT, signal.SIGHUP}
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, unheard)
+    try:
+        resource_tracker.ensure_running()  # now, because starting it unblocks SIGINT
+        signal.pthread_sigmask(signal.SIG_BLOCK, unheard)
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -1,21 +1,27 @@
 """Spreads jobs over this computer's cores, or over a Dask cluster."""
 
 import contextvars
+import os
 import tempfile
 import threading
-import warnings
+import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from grmd_gui.common.errors import Cancelled, InputError
+from grmd_gui.common.processes import end_with_parent, shielding_children
 from grmd_gui.common.progress import Progress, check, watched_by
+from grmd_gui.studies.cluster import run_on_cluster
 
 T = TypeVar("T")
 _SHARED_UP_TO = 50_000  # each process holds its own copy of the prepared features
+
+
+def _give_up() -> NoReturn:
+    raise InputError("A worker's process ended, most likely for want of memory.")
 
 
 @dataclass(frozen=True)
@@ -29,15 +35,21 @@ class Workers:
         return Workers(1) if alone else self
 
     def run(
-        self, jobs: Sequence[Callable[[], T]], crashed: Callable[[int], T] | None = None
+        self, jobs: Sequence[Callable[[], T]], crashed: Callable[[], T] = _give_up
     ) -> Iterator[tuple[int, T]]:
         """Each job's position and result, as they finish.
 
         `crashed` gives the result of a job that kills its process, as by running out of memory.
         """
-        if self.count == 1 and not self.cluster:
-            yield from ((position, job()) for position, job in enumerate(jobs))
-            return
+        if self.cluster:
+            return run_on_cluster(self.cluster, jobs, crashed)
+        if self.count == 1:
+            return ((position, job()) for position, job in enumerate(jobs))
+        return self._run_in_processes(jobs, crashed)
+
+    def _run_in_processes(
+        self, jobs: Sequence[Callable[[], T]], crashed: Callable[[], T]
+    ) -> Iterator[tuple[int, T]]:
         from joblib.externals.loky import BrokenProcessPool
 
         waiting = dict(enumerate(jobs))
@@ -50,25 +62,39 @@ class Workers:
                 try:
                     yield from self._spread({position: job})
                 except BrokenProcessPool:
-                    if crashed is None:
-                        raise
-                    yield position, crashed(position)
+                    yield position, crashed()
 
     def _spread(self, jobs: dict[int, Callable[[], T]]) -> Iterator[tuple[int, T]]:
         import joblib
 
-        # Loky renews a worker whose memory has grown, which is harmless, and warns that it did.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        with ExitStack() as stack:
-            if self.cluster:
-                stack.enter_context(_connected(self.cluster))
-            stop = stack.enter_context(_stop_file())
-            count = -1 if self.cluster else self.count or joblib.cpu_count()
-            parallel = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
-            # Data rides inside the function: joblib would scatter arguments to single workers,
-            # where they are lost if that worker ends.
-            calls = (joblib.delayed(partial(_run, *entry, stop))() for entry in jobs.items())
-            yield from parallel(calls)
+        parallel = joblib.Parallel(
+            self.count or joblib.cpu_count(),
+            backend="loky",
+            return_as="generator_unordered",
+            batch_size=1,
+            initializer=_prepare_worker,
+            initargs=(os.getpid(),),
+        )
+        with _stop_file() as stop:
+            calls = [joblib.delayed(_run)(position, job, stop) for position, job in jobs.items()]
+            with shielding_children():
+                results = parallel(calls)
+            try:
+                for result in results:  # noqa: UP028  (`yield from` would close it)
+                    yield result
+            finally:
+                # Closed early, joblib warns of unused results. An error ends the workers quietly.
+                with suppress(Cancelled):
+                    results.throw(Cancelled())
+
+
+def _prepare_worker(parent_pid: int) -> None:
+    from joblib.externals.loky import process_executor
+
+    end_with_parent(parent_pid)
+    # Loky takes a job that needs more memory than the first for a leak, and warns the user.
+    # Unable to measure, it collects garbage between jobs instead.
+    process_executor._USE_PSUTIL = False
 
 
 def _run(position: int, job: Callable[[], T], stop: Path) -> tuple[int, T]:
@@ -84,39 +110,21 @@ def _run(position: int, job: Callable[[], T], stop: Path) -> tuple[int, T]:
 @contextmanager
 def _stop_file() -> Iterator[Path]:
     """A file that appears when the user cancels, which the other processes look out for."""
+    stop = Path(tempfile.gettempdir(), f"grmd-stop-{uuid.uuid4().hex}")
     done = threading.Event()
 
-    def relay(stop: Path) -> None:
+    def relay() -> None:
         try:
             while not done.wait(0.1):
                 check()
         except Cancelled:
             stop.touch()
 
-    with tempfile.TemporaryDirectory() as folder:
-        stop = Path(folder, "stop")
-        thread = threading.Thread(
-            target=contextvars.copy_context().run, args=(relay, stop), daemon=True
-        )
-        thread.start()
-        try:
-            yield stop
-        finally:
-            done.set()
-            thread.join()
-
-
-@contextmanager
-def _connected(address: str) -> Iterator[None]:
-    import joblib
-
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(relay,), daemon=True)
+    thread.start()
     try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError('--cluster needs the cluster extra: pip install ".[cluster]"') from error
-    try:
-        client = Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-    with client, joblib.parallel_config(backend="dask"):
-        yield
+        yield stop
+    finally:
+        done.set()
+        thread.join()
+        stop.unlink(missing_ok=True)
