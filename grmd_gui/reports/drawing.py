@@ -1,21 +1,24 @@
 """Draws figures with matplotlib. Dashes, markers and hatching keep them legible in grey."""
 
+import io
 import math
-import textwrap
-import warnings
+import threading
 from pathlib import Path
 from typing import Any
 
 import matplotlib.figure
 import matplotlib.style
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from grmd_gui.common.files import bundled
 from grmd_gui.data.pictures import open_picture
+from grmd_gui.reports.fitting import cut, letters_wide, one_line, paragraph
+from grmd_gui.reports.fonts import fonts_for
+from grmd_gui.reports.placing import spread_names
 from grmd_gui.reports.plots import (
     COLOURS,
     Bars,
@@ -27,7 +30,6 @@ from grmd_gui.reports.plots import (
     Results,
     Scatter,
     colour,
-    shortened,
 )
 
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.16  # inches
@@ -35,29 +37,49 @@ _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv<>pXP*hd"
 _HATCHES = ("", "//////", "......", "\\\\\\\\\\\\", "xxxxxx")
 _BARS_IN_A_ROW = 110
-# For users' text in scripts that DejaVu lacks, whichever of these is installed.
-_FALLBACKS = (
-    "Noto Sans CJK JP",
-    "Microsoft YaHei",
-    "Yu Gothic",
-    "Malgun Gothic",
-    "Arial Unicode MS",
-)
+_NAMES_ON_A_MAP = 120
+# Matplotlib's settings belong to the whole process, so two exports must take turns with them.
+_SETTINGS_LOCK = threading.Lock()
 
 
-def draw(figure: Figure, path: Path) -> None:
-    installed = font_manager.fontManager.get_font_names()
-    fonts = {"font.family": ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)]}
-    style: list[Any] = ["default", bundled("resources") / "figure.mplstyle", fonts]
-    with matplotlib.style.context(style), warnings.catch_warnings(action="ignore"):
-        _laid_out(figure).savefig(path)
+def draw(figure: Figure, path: Path) -> list[str]:
+    """Write the figure in the format that the suffix names. Returns notices of what it lacks."""
+    # Drawn in memory: matplotlib's PDF writer does not survive a full disk.
+    content, kind = io.BytesIO(), path.suffix[1:].lower()
+    style: list[Any] = ["default", bundled("resources") / "figure.mplstyle"]
+    with _SETTINGS_LOCK, matplotlib.style.context(style):
+        canvas = _laid_out(figure)
+        texts = canvas.findobj(Text)
+        characters = "".join(text.get_text() for text in texts)
+        with fonts_for(characters, embedded=kind == "pdf") as fonts:
+            for text in texts:
+                text.set_fontfamily(fonts.families)
+            notices = [*fonts.notices, *_settle_maps(canvas, figure)]
+            canvas.savefig(content, format=kind)
+    path.write_bytes(content.getbuffer())
+    return notices
+
+
+def _settle_maps(canvas: matplotlib.figure.Figure, figure: Figure) -> list[str]:
+    """Names can be moved apart only once their fonts and the layout are known."""
+    notices = []
+    for axis, panel in zip(canvas.axes, figure.panels, strict=False):
+        if isinstance(panel, Scatter) and axis.texts:
+            canvas.draw_without_rendering()
+            named, classes = len(axis.texts) - spread_names(axis), len(np.unique(panel.class_of))
+            if named < classes:
+                notices.append(
+                    f"The map has room to name {named} of its {classes} classes, largest first. "
+                    "Its CSV file gives every point's class."
+                )
+    return list(dict.fromkeys(notices))
 
 
 def _laid_out(figure: Figure) -> matplotlib.figure.Figure:
     panels = [part for panel in figure.panels for part in _wrapped(panel)]
     first, rows = panels[0], math.ceil(len(panels) / figure.columns)
     width, height = _size(first, figure.columns)
-    caption = textwrap.fill(figure.caption, int(width * 20.5))
+    caption = paragraph(figure.caption, int(width * 20.5))
     names = len(getattr(first, "series", getattr(first, "classes", ())))
     legend_columns = min(max(1, names), int(width / 1.4))
     extra = 0.11 * (caption.count("\n") + 1) + 0.15 * math.ceil(min(names, 32) / legend_columns)
@@ -66,10 +88,10 @@ def _laid_out(figure: Figure) -> matplotlib.figure.Figure:
         rows, figure.columns, squeeze=False, sharey=isinstance(first, Bars)
     ).ravel()
     for axis, panel in zip(axes, panels, strict=False):
-        axis.set_title(panel.title)
+        axis.set_title(one_line(panel.title))
         handles = _DRAWERS[type(panel)](axis, panel)
     if handles:
-        labels = [shortened(handle.get_label(), 28) for handle in handles]
+        labels = [cut(handle.get_label(), 28) for handle in handles]
         canvas.legend(handles, labels, loc="outside upper center", ncols=legend_columns)
     canvas.supxlabel(caption, x=0.01, ha="left", fontsize=6, color="0.3")
     return canvas
@@ -89,7 +111,7 @@ def _size(panel: Panel, columns: int) -> tuple[float, float]:
     if isinstance(panel, Bars):
         narrow = len(panel.categories) * (len(panel.series) + 1) <= 20
         return ONE_COLUMN if narrow else TWO_COLUMNS, 1.8 + 0.045 * min(
-            22, max(map(len, panel.categories))
+            22, max(map(letters_wide, panel.categories))
         )
     if isinstance(panel, Results):
         return TWO_COLUMNS, 3.1
@@ -114,7 +136,7 @@ def _lines(axis: Any, panel: Lines) -> list[Any]:
             markevery=(position * step // len(panel.series), step),
             label=series.name,
         )
-    axis.set(xlabel=panel.x_label, ylabel=panel.y_label, xlim=(panel.x[0], panel.x[-1]))
+    axis.set(xlabel=panel.x_label, ylabel=panel.y_label, xmargin=0)
     if panel.from_zero:
         axis.set_ylim(0, min(1.02, axis.get_ylim()[1]))
     else:
@@ -146,9 +168,9 @@ def _bars(axis: Any, panel: Bars) -> list[Any]:
 
 def _name_ticks(axis: Any, names: tuple[str, ...], inches: float) -> None:
     """Level if they fit, else slanted, else upright and smaller."""
-    short, room = [shortened(name, 22) for name in names], (inches - 0.6) / len(names)
+    short, room = [cut(name, 22) for name in names], (inches - 0.6) / len(names)
     options: dict[str, Any] = {}
-    if max(map(len, short)) * 0.062 > room:
+    if max(map(letters_wide, short)) * 0.062 > room:
         options = {"rotation": 35 if room > 0.2 else 90, "ha": "right", "rotation_mode": "anchor"}
         options |= {"fontsize": min(7, 62 * room), "va": "top" if room > 0.2 else "center"}
     axis.set_xticks(range(len(names)), short, **options)
@@ -165,7 +187,7 @@ def _heatmap(axis: Any, panel: Heatmap) -> list[Any]:
     )
     inches = axis.figure.get_figwidth() / axis.get_gridspec().ncols
     _name_ticks(axis, panel.columns, inches - 0.7)
-    names = [shortened(name, 22) for name in panel.rows]
+    names = [cut(name, 22) for name in panel.rows]
     axis.set_yticks(range(len(names)), names, fontsize=min(7, 320 / len(names)))
     axis.set(xlabel=panel.x_label, ylabel=panel.y_label)
     axis.invert_yaxis()
@@ -173,8 +195,9 @@ def _heatmap(axis: Any, panel: Heatmap) -> list[Any]:
     if len(panel.rows) > 8:
         axis.figure.colorbar(mesh, label=panel.value_label, shrink=0.7).outline.set_visible(False)
         return []
+    shades = panel.shades
     for (row, column), value in np.ndenumerate(panel.values):
-        ink = "black" if panel.shades[row, column] > 0.55 else "white"
+        ink = "black" if shades[row, column] > 0.55 else "white"
         text = f"{value:.3f}".removeprefix("0")
         axis.text(column, row, text, ha="center", va="center", color=ink, fontsize=6)
     return []
@@ -190,10 +213,19 @@ def _scatter(axis: Any, panel: Scatter) -> list[Any]:
     if len(panel.classes) <= len(COLOURS):
         keys += [("s", colour(position), name) for position, name in enumerate(panel.classes)]
     else:  # colours repeat, so each class is named where it lies
-        for position in np.unique(panel.class_of)[:40]:
-            centre = np.median(panel.points[panel.class_of == position], axis=0)
-            axis.text(*centre, shortened(panel.classes[position], 18), ha="center", fontsize=6)
+        _name_classes(axis, panel)
     return [Line2D([], [], ls="", marker=shape, color=ink, label=name) for shape, ink, name in keys]
+
+
+def _name_classes(axis: Any, panel: Scatter) -> None:
+    """Rings each class's median, and frames its name in its colour."""
+    present, sizes = np.unique(panel.class_of, return_counts=True)
+    for position in present[np.argsort(-sizes, kind="stable")][:_NAMES_ON_A_MAP]:
+        centre, ink = np.median(panel.points[panel.class_of == position], axis=0), colour(position)
+        axis.plot(*centre, "o", color=ink, markeredgecolor="black", markersize=4.5, zorder=2.5)
+        frame = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": ink, "lw": 0.8}
+        name = cut(panel.classes[position], 28)
+        axis.annotate(name, centre, ha="center", va="center", size=6, bbox=frame, in_layout=False)
 
 
 def _results(axis: Any, panel: Results) -> list[Any]:
@@ -210,7 +242,7 @@ def _card(axis: Any, card: Card, x: float, y: float, side: float) -> None:
     dash = "--" if card.relevant is False else "-"
     axis.add_patch(Rectangle((x, y), side, side, fill=False, edgecolor=ink, ls=dash, zorder=3))
     if card.picture is None:
-        lines = textwrap.fill(card.text or card.id, int(side * 19), max_lines=int(side * 9))
+        lines = paragraph(card.text or card.id, int(side * 19), max_lines=int(side * 9))
         axis.text(x + side / 2, y + side / 2, lines, ha="center", va="center", fontsize=6)
     else:
         picture = open_picture(card.picture) if isinstance(card.picture, Path) else card.picture
@@ -218,7 +250,7 @@ def _card(axis: Any, card: Card, x: float, y: float, side: float) -> None:
         left, top = x + (side - width) / 2, y + (side - height) / 2
         axis.imshow(picture, extent=(left, left + width, top + height, top))
     heading = "Query" if card.rank is None else f"{card.heading}  {card.score:.3f}"
-    footing = f"{heading}\n{shortened(card.label, 20)}"
+    footing = f"{heading}\n{cut(card.label, 20)}"
     axis.text(x + side / 2, y + side + 0.04, footing, ha="center", va="top", fontsize=6.5)
 
 

@@ -1,19 +1,26 @@
-"""Tables and text as LaTeX."""
+"""Tables as LaTeX."""
 
-import unicodedata
 from collections.abc import Sequence
 
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "†": r"$^\dagger$",
-    "±": r"$\pm$",
-    "*": r"$^*$",
+from grmd_gui.reports import latex_text
+from grmd_gui.reports.latex_text import escape
+from grmd_gui.reports.scripts import examples, script_of
+
+_CYRILLIC = r"\usepackage[T2A,T1]{fontenc}"
+# What each command of `latex_text` needs at the head of a file that uses it. Both expand fully,
+# so a list of tables needs neither.
+_PREFACES = {
+    r"\grmdtext": [
+        r"% \grmdtext{text}{stand-in}: XeLaTeX and LuaLaTeX set the text, given a font that has it",
+        r"% (see fontspec). pdfLaTeX sets the stand-in: a likeness, or a placeholder in brackets.",
+        r"\providecommand{\grmdtext}[2]{\ifdefined\Umathchar#1\else#2\fi}",
+    ],
+    r"\grmdcyrillic": [
+        rf"% pdfLaTeX sets Cyrillic after {_CYRILLIC}, and a placeholder without it.",
+        r"% XeLaTeX and LuaLaTeX need a font that has Cyrillic (see fontspec).",
+        r"\providecommand{\grmdcyrillic}[1]{\ifdefined\Umathchar#1\else\ifcsname T@T2A\endcsname",
+        r"  {\protect\fontencoding{T2A}\protect\selectfont#1}\else{[Cyrillic]}\fi\fi}",
+    ],
 }
 
 
@@ -22,35 +29,49 @@ def table(
 ) -> str:
     """A cell is its text, and whether it is bold."""
     rows = [
-        " & ".join(rf"\textbf{{{_latex(text)}}}" if bold else _latex(text) for text, bold in row)
+        " & ".join(rf"\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in row)
         + r" \\"
         for row in cells
     ]
-    lines = [
-        r"% Needs \usepackage{booktabs}. Made by:",
-        f"% {' '.join(command.splitlines())}",
+    body = [
         r"\begin{table*}[t]",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{_latex(caption)}}}",
+        rf"\caption{{{escape(caption)}}}",
         r"\begin{tabular}{llllllr}",
         r"\toprule",
-        " & ".join(headings) + r" \\",
+        " & ".join(map(escape, headings)) + r" \\",
         r"\midrule",
         *rows,
         r"\bottomrule",
         r"\end{tabular}",
         r"\end{table*}",
     ]
-    return "\n".join([*lines, ""])
+    text = "\n".join(body)
+    engine = ", and XeLaTeX or LuaLaTeX for text that pdfLaTeX lacks" if notices(text) else ""
+    head = [rf"% Needs \usepackage{{booktabs}}{engine}. Made by:"]
+    head.append(f"% {' '.join(command.splitlines())}")
+    for name, preface in _PREFACES.items():
+        if name in text:
+            head += preface
+    return "\n".join([*head, text, ""])
 
 
-def _latex(text: str) -> str:
-    """Characters that plain pdfLaTeX cannot set lose their accents, or else become "?"."""
-
-    def escaped(character: str) -> str:
-        base = unicodedata.normalize("NFD", character)[0]
-        if not (base.isascii() and base.isprintable()):
-            return character if character in "ßæøœÆØŒłŁ" else "?"
-        return character if ord(character) < 0x100 else base
-
-    return "".join(_LATEX.get(character) or escaped(character) for character in text)
+def notices(text: str) -> list[str]:
+    """What plain pdfLaTeX would show as a placeholder, in a table's LaTeX or in plain text."""
+    lines = [line for line in text.splitlines() if not line.startswith("% ")]
+    lacking = latex_text.lacking(" ".join(lines))
+    cyrillic = [character for character in lacking if latex_text.is_cyrillic(character)]
+    others = [character for character in lacking if character not in cyrillic]
+    found = []
+    if cyrillic:
+        found.append(
+            f"The LaTeX table holds Cyrillic, for which pdfLaTeX shows a placeholder unless the "
+            f"preamble has {_CYRILLIC}."
+        )
+    if others:
+        scripts = ", ".join(dict.fromkeys(map(script_of, others)))
+        found.append(
+            f"The LaTeX table holds {examples(others)} ({scripts}), for which pdfLaTeX shows a "
+            "placeholder. To show the text, use XeLaTeX or LuaLaTeX with a font that has it."
+        )
+    return found
