@@ -12,22 +12,21 @@ from grmd_gui.features import checkpoints
 
 def snapshot(repository: str, revision: str = "") -> Path | None:
     """The folder of what has been downloaded; its name is the commit. Uses no network."""
-    for name in ("config.json", checkpoints.MODULES):
-        file = _cached(repository, name, revision)
-        if isinstance(file, str):
-            return Path(file).parent
+    try:
+        from huggingface_hub import try_to_load_from_cache
+
+        for name in ("config.json", checkpoints.MODULES):
+            file = try_to_load_from_cache(repository, name, revision=revision or None)
+            if isinstance(file, str):
+                return Path(file).parent
+    except (ImportError, ValueError):  # no neural extra, or not a repository's name
+        pass
     return None
-
-
-def has_asked_for_stages(repository: str, revision: str) -> bool:
-    """False if only transformers has fetched this model: it leaves sentence-transformers' settings
-    behind, so their absence says nothing."""
-    return _cached(repository, checkpoints.MODULES, revision) is not None
 
 
 def download(repository: str, revision: str = "") -> Path:
     """Fetches what an encoder reads, and no pickle or code."""
-    from huggingface_hub import HfApi, errors, hf_hub_download
+    from huggingface_hub import HfApi, hf_hub_download
     from tqdm import tqdm
 
     class Silent(tqdm):
@@ -40,11 +39,9 @@ def download(repository: str, revision: str = "") -> Path:
     try:
         names = HfApi().list_repo_files(repository, revision=revision or None)
         folders = {PurePosixPath()}
-        try:
+        if checkpoints.MODULES in names:
             stages = checkpoints.modules(fetch(checkpoints.MODULES).parent)
             folders |= {PurePosixPath(stage["path"]) for stage in stages}
-        except errors.RemoteEntryNotFoundError:
-            pass  # the hub's cache has noted its absence
         files = [file for file in map(PurePosixPath, names) if file.parent in folders]
         # The main weights come last, so that an interrupted download never looks whole.
         files.sort(key=lambda file: (file.suffix == ".safetensors", -len(file.parts)))
@@ -60,12 +57,3 @@ def download(repository: str, revision: str = "") -> Path:
     if folder is None:
         raise InputError(f"{repository} has no config.json, so it is not a model for transformers.")
     return folder
-
-
-def _cached(repository: str, name: str, revision: str) -> object:
-    try:
-        from huggingface_hub import try_to_load_from_cache
-
-        return try_to_load_from_cache(repository, name, revision=revision or None)
-    except (ImportError, ValueError):  # no neural extra, or not a repository's name
-        return None

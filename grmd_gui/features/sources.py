@@ -4,12 +4,14 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from grmd_gui.common import cache
 from grmd_gui.common.arrays import Modality
 from grmd_gui.common.errors import InputError
 from grmd_gui.features import checkpoints, hub
 from grmd_gui.features.runner import runner
 
-_taken_as_they_are: set[Path] = set()  # snapshots about which the hub could not be asked
+_WHOLE = "whole snapshots/1"
+_asked_about: set[Path] = set()  # snapshots for which this process has turned to the hub
 
 
 def folder_name(name: str) -> str:
@@ -41,8 +43,10 @@ class Source:
             return None
         if self.is_folder or self.modality == "image" or not self.staged:
             return folder
-        is_whole = hub.has_asked_for_stages(self.place, folder.name)
-        return folder if is_whole or folder in _taken_as_they_are else None
+        # transformers downloads a model without its stages, so their absence alone says nothing.
+        if checkpoints.modules(folder) or folder in _asked_about:
+            return folder
+        return folder if cache.fetch(_WHOLE, [ascii(str(folder))]) else None
 
     def obtain(self) -> Path:
         """The folder, downloaded if need be. Raises `InputError` if it cannot be used."""
@@ -54,16 +58,21 @@ class Source:
         return folder
 
     def _download(self) -> Path:
-        task, partial = f"Downloading {self.place}", self._folder()
-        if partial is None or checkpoints.obstacle(partial, self.modality, staged=False):
-            return runner.run_slow(task, hub.download, self.place, self.revision)
-        try:  # the weights are here, so only their own commit's settings are wanted
-            return runner.run_slow(task, hub.download, self.place, partial.name)
+        folder = self._folder()
+        if folder and checkpoints.obstacle(folder, self.modality, staged=False):
+            folder = None
+        revision = folder.name if folder else self.revision  # weights that are here are kept
+        try:
+            folder = runner.run_slow(
+                f"Downloading {self.place}", hub.download, self.place, revision
+            )
+            cache.store(_WHOLE, {ascii(str(folder)): b"yes"})
         except InputError:
-            if self.place.startswith("sentence-transformers/"):  # which certainly has settings
+            # Offline, what is here must do, unless it certainly lacks its stages.
+            if folder is None or self.place.startswith("sentence-transformers/"):
                 raise
-            _taken_as_they_are.add(partial)
-            return partial
+        _asked_about.add(folder)
+        return folder
 
     def _folder(self) -> Path | None:
         return _expanded(self.place) if self.is_folder else hub.snapshot(self.place, self.revision)

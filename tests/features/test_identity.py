@@ -129,6 +129,8 @@ class Hub(BaseHTTPRequestHandler):
             files = [str(f.relative_to(folder)) for f in folder.rglob("*") if f.is_file()]
             listing = [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in files]
             body = json.dumps(listing).encode()
+        elif "api" in parts:
+            body = json.dumps({"id": "maker/network", "sha": commit}).encode()
         elif "resolve" in parts and (file := folder.joinpath(*parts[5:])).is_file():
             body = file.read_bytes()
         self.send_response(404 if body is None else 200)
@@ -166,14 +168,17 @@ def hub(tmp_path, monkeypatch):
 
 
 def test_a_saved_model_keeps_its_commit_when_the_hub_moves_on(pictures_path, tmp_path, hub):
+    from huggingface_hub import snapshot_download
+
     tiny.bert(tmp_path / "first")
     tiny.bert(tmp_path / "second", seed=1)
     hub.commits["a" * 40] = tmp_path / "first"
     file = saved_model(pictures_path, "maker/network")
     expected = search(file, load_dataset(pictures_path))
     hub.commits["b" * 40] = tmp_path / "second"
-    shutil.rmtree(tmp_path / "hub")
-    neural.Neural("text", "maker/network").encode(["a"])
+    snapshot_download("maker/network")
+    shutil.rmtree(tmp_path / "hub/models--maker--network/snapshots" / ("a" * 40))
+    neural.Neural.named("text", "maker/network").encode(["a"])
     assert search(file, load_dataset(pictures_path)) == expected
 
 
@@ -207,6 +212,19 @@ def test_settings_that_transformers_left_on_the_hub_are_fetched(tmp_path, hub):
     np.testing.assert_allclose(found, model.encode(tiny.TEXTS), atol=2e-5)
 
 
+def test_a_model_that_transformers_fetched_works_offline(tmp_path, hub, monkeypatch):
+    from transformers import AutoModel, AutoTokenizer
+
+    network = tiny.bert(tmp_path / "network")
+    hub.commits["a" * 40] = tmp_path / "network"
+    AutoModel.from_pretrained("maker/network")
+    AutoTokenizer.from_pretrained("maker/network")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    expected = network(**tiny.tokens("cat")).last_hidden_state.mean(dim=1)
+    found = neural.Neural.named("text", "maker/network").encode(["cat"])
+    np.testing.assert_allclose(found, expected, atol=2e-5)
+
+
 def test_pickled_weights_are_neither_fetched_nor_sent_for_conversion(tmp_path, hub, monkeypatch):
     from transformers import modeling_utils
 
@@ -217,7 +235,7 @@ def test_pickled_weights_are_neither_fetched_nor_sent_for_conversion(tmp_path, h
     torch.save(network.state_dict(), folder / "pytorch_model.bin")
     hub.commits["a" * 40] = folder
     with pytest.raises(InputError) as refusal:
-        neural.Neural.named("text", "maker/network").encode(["a"])
+        neural.Neural.named("text", "maker/pickled").encode(["a"])
     assert conversions == []
     assert "pickled ones (.bin) are never read" in str(refusal.value)
     assert not any(".bin" in request for request in hub.requests)
