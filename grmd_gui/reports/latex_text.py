@@ -103,7 +103,7 @@ def _likeness(character: str) -> str:
     """The character built from what pdfLaTeX has, or nothing."""
     if character in _IN_T1:
         return rf"{{\protect\fontencoding{{T1}}\protect\selectfont {character}}}"
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base in _GREEK and all(mark in _MATH_ACCENTS for mark in marks):
         symbol = _GREEK[base]
         for mark in marks:

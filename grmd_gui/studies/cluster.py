@@ -1,9 +1,12 @@
 """Runs jobs on a Dask cluster."""
 
+import asyncio
+import logging
 import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from grmd_gui.common.errors import Cancelled, InputError
@@ -18,12 +21,27 @@ def run_on_cluster(
     address: str, jobs: Sequence[Callable[[], T]], crashed: Callable[[], T]
 ) -> Iterator[tuple[int, T]]:
     """Each job's position and result, as they finish. Leaving early withdraws the others."""
-    with _connect(address) as client:
+    with _quiet_about_reconnecting(), _connect(address) as client:
         try:
             for position, future in _finished(client, address, jobs):
                 yield position, _result(future, address, crashed)
         except (OSError, CancelledError) as error:
             raise _lost(address) from error
+
+
+@contextmanager
+def _quiet_about_reconnecting() -> Iterator[None]:
+    """Closed while it tries to reach a lost scheduler, a client logs that as a traceback."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return not record.exc_info or record.exc_info[0] is not asyncio.CancelledError
+
+    log = logging.getLogger("distributed.client")
+    log.addFilter(is_news)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_news)
 
 
 def _connect(address: str) -> Any:

@@ -14,7 +14,6 @@ from typing import NoReturn, TypeVar
 from grmd_gui.common.errors import Cancelled, InputError
 from grmd_gui.common.processes import end_with_parent, shielding_children
 from grmd_gui.common.progress import Progress, check, watched_by
-from grmd_gui.studies.cluster import run_on_cluster
 
 T = TypeVar("T")
 _SHARED_UP_TO = 50_000  # each process holds its own copy of the prepared features
@@ -42,6 +41,8 @@ class Workers:
         `crashed` gives the result of a job that kills its process, as by running out of memory.
         """
         if self.cluster:
+            from grmd_gui.studies.cluster import run_on_cluster
+
             return run_on_cluster(self.cluster, jobs, crashed)
         if self.count == 1:
             return ((position, job()) for position, job in enumerate(jobs))

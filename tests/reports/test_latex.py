@@ -68,3 +68,10 @@ def test_no_character_stops_pdflatex(tmp_path):
     codes = [*range(0x530), *range(0x1E00, 0x2200), 0xDCFF, 0xFB01, 0xFFFD, 0x1F680]
     parts = ("".join(map(chr, codes[start : start + 60])) for start in range(0, len(codes), 60))
     assert "ABCDEF" in compiled(tmp_path, "\\clearpage\n".join(map(table, parts)))
+
+
+def test_a_datasets_name_reaches_the_caption(grmd, features_path, tmp_path):
+    path = features_path.rename(tmp_path / "Erdős–Москва.npz")
+    grmd("compare", path, "--methods", "cca", "-o", tmp_path / "table.tex")
+    caption = (tmp_path / "table.tex").read_text("utf-8").partition("\\caption")[2]
+    assert "Erdős–" in caption and "Москва" in caption

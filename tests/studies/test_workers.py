@@ -146,7 +146,7 @@ def test_a_scheduler_with_no_workers(grmd, features_path, impatient):
 
 
 @pytest.mark.parametrize("leaving", ["workers", "scheduler"])
-def test_a_cluster_that_goes_away(impatient, leaving):
+def test_a_cluster_that_goes_away(impatient, leaving, caplog):
     with local_cluster(1, processes=False, protocol="tcp") as cluster:
         results = Workers(cluster=cluster.scheduler_address).run([int] * 10)
         next(results)
@@ -156,6 +156,7 @@ def test_a_cluster_that_goes_away(impatient, leaving):
             cluster.close()
         with pytest.raises(InputError, match="no workers" if leaving == "workers" else "stopped"):
             list(results)
+    assert not any(r.exc_info for r in caplog.records if r.name == "distributed.client")
 
 
 def test_workers_that_lack_the_package(grmd, features_path):
