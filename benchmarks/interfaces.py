@@ -3,6 +3,7 @@
 from benchmarks.generated import WIKIPEDIA, write
 from benchmarks.timing import command, duration, median, row, timed, within
 from grmd_gui import Settings, load_dataset, load_model, save_model, train
+from grmd_gui.common.guard import Guard
 from grmd_gui.reports.study import Study
 from grmd_gui.reports.writing import export_figure
 from grmd_gui.studies.comparison import Protocol
@@ -43,7 +44,9 @@ def run(folder):
     figures = {s: Study(d, [Settings.of()], Protocol()).figure("pr") for s, d in datasets.items()}
     each(
         "Export a figure",
-        lambda source: median(lambda: export_figure(figures[source], folder / "pr.pdf"), 3),
+        lambda source: median(
+            lambda: export_figure(figures[source], folder / "pr.pdf", Guard()), 3
+        ),
     )
     within(
         "`Model.search` on the sample",

@@ -17,6 +17,7 @@ from grmd_gui import load_dataset
 from grmd_gui.methods.registry import METHODS
 from grmd_gui.reports.writing import export_figure
 from grmd_gui.ui import open_window
+from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.state.documents import Opening
 from grmd_gui.ui.state.exports import figure_of
 from grmd_gui.ui.state.lane import Lane
@@ -182,8 +183,11 @@ def run(folder):
     view = session.view
     watch(
         "exporting",
-        lambda: session.write(
-            "", lambda: export_figure(figure_of(view, "pr", ()), folder / "pr.pdf")
+        lambda: files.write(
+            window,
+            session,
+            "Exporting",
+            lambda guard: export_figure(figure_of(view, "pr", ()), folder / "pr.pdf", guard),
         ),
     )
     for tab in ("Compare", "Experiments"):

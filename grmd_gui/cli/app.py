@@ -7,6 +7,7 @@ import typer
 
 from grmd_gui.cli import basics, studies
 from grmd_gui.cli.options import grouped
+from grmd_gui.cli.repeats import StrictCommand
 from grmd_gui.cli.terminal import reporting
 
 app = typer.Typer(
@@ -40,4 +41,4 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "figures": studies.figures,
 }
 for name, command in _COMMANDS.items():
-    app.command(name)(grouped(reporting()(command)))
+    app.command(name, cls=StrictCommand)(grouped(reporting()(command)))

@@ -1,13 +1,25 @@
 """The commands that deal with one dataset and one model. Each imports late, to start quickly."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from grmd_gui.cli.options import Json, ModelFile, Reading, Source, Split, Top, Training
+from grmd_gui.cli.options import (
+    Force,
+    Json,
+    ModelFile,
+    Reading,
+    Right,
+    Source,
+    Split,
+    Top,
+    Training,
+    Wrong,
+    guard_for,
+)
 from grmd_gui.cli.terminal import notify, print_json, print_lines, print_table
 from grmd_gui.common.errors import InputError
 
@@ -29,17 +41,21 @@ def open_(
     for path in (source if source != "sample" else None, model):
         if path and not Path(path).expanduser().exists():
             raise InputError(f"{path} does not exist.")
-    options = ImportOptions(**reading.choices()) if reading != Reading() else None
+    if model:
+        from grmd_gui.models.file import load_model
+
+        reading.refuse_other_encoders(load_model(model))
+    chosen = replace(reading, gallery=None) != Reading()
+    options = ImportOptions(**reading.choices()) if chosen else None
     settings = training.settings() if training != Training() else None
     start(source, model, options=options, settings=settings, gallery=reading.gallery)
 
 
 def info(source: Source, reading: Reading, json: Json = False) -> None:
     """Show what was read from a dataset."""
-    from grmd_gui.data.names import SPLITS
-
+    reading.note_idle_gallery("info ranks nothing")
     dataset = reading.load(source)
-    counts = {split: int((dataset.split == split).sum()) for split in SPLITS}
+    counts = dataset.split_counts()
     splits = {split: n for split, n in counts.items() if n or split in ("train", "test")}
     notify(dataset.notices)
     if json:
@@ -70,27 +86,38 @@ def evaluate(
         Path | None,
         Option(metavar="FOLDER", help="Write the ranked lists (CSV, TREC) and vectors (NPY) here."),
     ] = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Train or load a model, and score the test split."""
     from grmd_gui.common.arrays import DIRECTIONS
     from grmd_gui.models.file import load_model
     from grmd_gui.reports.figures import measure_name
-    from grmd_gui.reports.rankings import export_rankings
+    from grmd_gui.reports.rankings import export_rankings, ranking_files
 
     training.refuse_beside(model)
+    if force and not export:
+        raise InputError("--force would have no effect without --export.")
     saved = load_model(model) if model else None
+    if saved:
+        reading.refuse_other_encoders(saved)
     settings = saved.settings if saved else training.settings()
     dataset = reading.load(source)
+    guard = guard_for(dataset, force, model)
+    if export:
+        export = export.expanduser()
+        guard.check(
+            path for side in DIRECTIONS for path in ranking_files(export, side, split, top).values()
+        )
     experiment = reading.protocol(split=split).experiment(dataset)
-    i2t, t2i = outcomes = [
-        experiment.run_model(saved, side, top)
-        if saved
-        else experiment.run(settings[side], side, top, False)
-        for side in DIRECTIONS
-    ]
-    for outcome in outcomes if export else ():
-        notify(f"Wrote {path}" for path in export_rankings(outcome, Path(export or "")))
+    if saved:
+        outcomes = [experiment.run_model(saved, side, top) for side in DIRECTIONS]
+    else:
+        outcomes = [experiment.run(settings[side], side, top, curve=False) for side in DIRECTIONS]
+    i2t, t2i = outcomes
+    if export:
+        for outcome in outcomes:
+            notify(f"Wrote {path}" for path in export_rankings(outcome, export, guard).paths)
     notify([*i2t.notices(), *i2t.space.notes])
     results = [_result(outcome) for outcome in outcomes]
     average = (i2t.measures.map + t2i.measures.map) / 2
@@ -105,6 +132,7 @@ def evaluate(
                 "split": split,
                 "gallery": experiment.partition.gallery_name,
                 "queries": len(i2t.queries),
+                "left_out": i2t.partition.left_out,
                 **dict(zip(DIRECTIONS, results, strict=True)),
                 "average_map": average,
                 "skipped": len(dataset.skipped),
@@ -146,17 +174,20 @@ def train(
     reading: Reading,
     training: Training,
     everything: Annotated[bool, Option("--all", help="Fit on every pair, test ones too.")] = False,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Save a model fitted on the training and validation splits."""
     from grmd_gui.models import experiment, file
 
     settings = training.settings()
-    file.require_replaceable(output)
-    dataset = reading.load(source)
+    reading.note_idle_gallery("a model is the same for every gallery")
+    dataset, output = reading.load(source), output.expanduser()
+    guard = guard_for(dataset, force)
+    guard.check([output])
     model = experiment.train(dataset, settings, everything=everything, seed=reading.seed)
-    file.save_model(model, output)
-    notify(dataset.notices)
+    file.write_model(model, output, guard)
+    notify(dataset.reading_notices)
     if json:
         return print_json(
             {"model": str(output), "method": settings.method.name, "split": model.split}
@@ -177,28 +208,48 @@ def search(
     ] = None,
     model: ModelFile = None,
     top: Annotated[int, Option(min=1, metavar="N", help="How many results.")] = 10,
+    split: Annotated[
+        Literal["test", "validation"],
+        Option(help="With validation, fit without those items, as the window's Validation does."),
+    ] = "test",
+    right: Right = None,
+    wrong: Wrong = None,
     json: Json = False,
 ) -> None:
     """Rank every item of the other modality, whatever its split."""
     from grmd_gui.methods.registry import ATTRIBUTE_QUERY
-    from grmd_gui.models import experiment, file
+    from grmd_gui.models import file
     from grmd_gui.models.attributes import NDCG_AT, AttributeSearch
+    from grmd_gui.models.feedback import Marks
 
-    if training.method == ATTRIBUTE_QUERY and text:
-        text, attributes = None, text
+    if training.method == ATTRIBUTE_QUERY:
+        training = replace(training, method=None)
+        if attributes is None:
+            text, attributes = None, text
     if [text, image, attributes].count(None) != 2 or (model and attributes):
         raise InputError("Give one of --text and --image; or --attributes, without --model.")
+    marks = Marks(tuple(right or ()), tuple(wrong or ()))
+    if attributes is not None and (marks or training != Training()):
+        raise InputError("--attributes takes no --method, --preset, --set, --right or --wrong.")
+    if model and split != "test":
+        raise InputError("--model is used as it was saved; drop --split.")
     training.refuse_beside(model)
+    if reading.gallery:
+        raise InputError("search ranks every item, whatever its split; drop --gallery.")
     saved = file.load_model(model) if model else None
+    if saved:
+        reading.refuse_other_encoders(saved)
+    settings, protocol = training.settings(), reading.protocol(split=split)
     dataset, extra = reading.load(source), {}
     if attributes is not None:
-        finder = AttributeSearch(reading.protocol().experiment(dataset))
+        finder = AttributeSearch(protocol.experiment(dataset))
         results = finder.search(attributes.split(","))
         hits, extra = finder.hits(results, top), {f"ndcg_at_{NDCG_AT}": results.ndcg}
-        notify([f"NDCG@{NDCG_AT} of this query over the test pictures: {results.ndcg:.3f}"])
+        notify([f"NDCG@{NDCG_AT} of this query over the {split} pictures: {results.ndcg:.3f}"])
     else:
-        chosen = saved or experiment.train(dataset, training.settings(), seed=reading.seed)
-        hits = chosen.search(dataset, text, image, top)
+        chosen = saved or protocol.experiment(dataset).model(settings)
+        ranking = chosen.ranking(dataset, text, image, None if marks else top)
+        hits = marks.applied(ranking).hits(slice(top))
     if dataset.skipped:
         notify([f"Items skipped because they cannot be read: {len(dataset.skipped)}."])
     if json:

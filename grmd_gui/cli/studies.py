@@ -1,21 +1,27 @@
 """The commands that run many fits. Each imports late, to start quickly."""
 
 import json as json_format
+import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
 
 from grmd_gui.cli.options import (
-    Budget,
+    Force,
     Json,
     ModelFile,
     Reading,
+    Right,
     Source,
     Split,
     Spreading,
     Top,
     Training,
+    Wrong,
+    guard_for,
 )
 from grmd_gui.cli.terminal import notify, print_json, print_lines, print_table
 from grmd_gui.common.errors import InputError
@@ -26,6 +32,12 @@ Splits = Annotated[
     Option(min=1, max=1000, metavar="N", help="Seeded random splits, not the dataset's own."),
 ]
 Tune = Annotated[bool, Option("--tune", help="Tune each method on validation data first.")]
+Budget = Annotated[
+    int | None,
+    Option(
+        min=1, max=10_000, help="Settings tried for each direction: 20 with --tune, 60 in tune."
+    ),
+]
 
 
 def compare(
@@ -38,29 +50,36 @@ def compare(
     split: Split = "test",
     top: Top = None,
     tune: Tune = False,
-    budget: Budget = 20,
+    budget: Budget = None,
     output: Annotated[
-        list[Path] | None,
+        list[str] | None,
         Option(
-            "--output", "-o", help="A .md, .csv or .tex file; or a folder, for all and figures."
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A .md, .csv or .tex file; or a folder, for all and figures.",
         ),
     ] = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Score several methods on the same splits."""
     from grmd_gui.reports import tables
-    from grmd_gui.reports.commands import command
     from grmd_gui.reports.study import Study
-    from grmd_gui.reports.writing import export_into
+    from grmd_gui.reports.writing import export_figure, figure_files
 
-    chosen = training.several(methods or training.method or "all")
-    folders = [path for path in output or () if not path.suffix or path.is_dir()]
-    files = [path for path in output or () if path not in folders]
+    chosen = training.several(methods, "all")
+    _refuse_idle_force(force, output)
+    folders = [Path(name).expanduser() for name in output or () if _is_folder(name)]
+    files = [Path(name).expanduser() for name in output or () if not _is_folder(name)]
     files += [folder / f"comparison{suffix}" for folder in folders for suffix in tables.RENDERERS]
+    pictures = [folder / f"{kind}.pdf" for folder in folders for kind in ("pr", "per-class")]
     for path in files:
         tables.renderer(path)
-    protocol = reading.protocol(split=split, splits=splits, top=top, budget=budget * tune)
+    protocol = reading.protocol(split=split, splits=splits, top=top, budget=_trials(tune, budget))
     study = Study(reading.load(source), chosen, protocol, workers=spreading.workers())
+    guard = guard_for(study.dataset, force)
+    guard.check([*files, *(file for path in pictures for file in figure_files(path))])
     comparison = study.comparison
     if not comparison.scored:
         raise InputError(" ".join(f"{entry.label}: {entry.error}" for entry in comparison.entries))
@@ -73,12 +92,31 @@ def compare(
         )
         print_table(tables.HEADINGS, rows)
         print_lines("", tables.caption_of(comparison))
-    for path in files:
-        tables.export_table(comparison, path, command("compare", study.dataset, chosen, protocol))
-    for folder in folders:
-        for kind in ("pr", "per-class"):
-            files += export_into(study.figure(kind), folder, "pdf")
-    notify(f"Wrote {path}" for path in files)
+    written = [tables.export_table(comparison, path, guard) for path in files]
+    written += [export_figure(study.figure(path.stem), path, guard) for path in pictures]
+    notify(dict.fromkeys(notice for found in written for notice in found.notices))
+    notify(f"Wrote {path}" for found in written for path in found.paths)
+
+
+def _is_folder(name: str) -> bool:
+    """`results_0.3` is a folder's name, and `table.doc` a file's."""
+    path = Path(name).expanduser()
+    if name.endswith(("/", os.sep)) or path.is_dir():
+        return True
+    return not path.is_file() and not re.fullmatch(r"\.[A-Za-z]+", path.suffix)
+
+
+def _trials(tune: bool, budget: int | None) -> int:
+    from grmd_gui.studies.tuning import COMPARISON_BUDGET
+
+    if budget and not tune:
+        raise InputError("--budget would have no effect without --tune.")
+    return (budget or COMPARISON_BUDGET) if tune else 0
+
+
+def _refuse_idle_force(force: bool, output: object) -> None:
+    if force and not output:
+        raise InputError("--force would have no effect without -o.")
 
 
 def tune(
@@ -92,8 +130,9 @@ def tune(
             "--output", "-o", metavar="FILE", help="Save the tuned model; as .json, the result."
         ),
     ] = None,
-    budget: Budget = 60,
+    budget: Budget = None,
     top: Top = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Search a method's parameters by cross-validation inside the training split."""
@@ -102,12 +141,15 @@ def tune(
     from grmd_gui.reports.writing import write_text
     from grmd_gui.studies import tuning
 
-    start, as_model = training.settings(), output and output.suffix.lower() != ".json"
-    if output and as_model:
-        file.require_replaceable(output)
+    start, workers = training.settings(), spreading.workers()
+    _refuse_idle_force(force, output)
     dataset = reading.load(source)
+    guard = guard_for(dataset, force)
+    if output:
+        output = output.expanduser()
+        guard.check([output])
     folds = tuning.validation_folds(dataset, reading.gallery, reading.seed)
-    found = tuning.tune(folds, start, budget, top, spreading.workers())
+    found = tuning.tune(folds, start, budget or tuning.BUDGET, top, workers)
     document = {
         "method": start.method.name,
         "parameters": found.settings.values(),
@@ -119,7 +161,8 @@ def tune(
         "gallery": folds[0].partition.gallery_name,
         "skipped": len(dataset.skipped),
     }
-    notify(dataset.notices)
+    notify(dict.fromkeys(notice for fold in folds for notice in fold.notices))
+    notify(dataset.reading_notices)
     if json:
         print_json(document)
     else:
@@ -137,10 +180,11 @@ def tune(
             ),
         )
     if output:
-        if as_model:
-            file.save_model(experiment.train(dataset, found.settings, seed=reading.seed), output)
+        if output.suffix.lower() == ".json":
+            write_text(output, json_format.dumps(document, indent=2), guard)
         else:
-            write_text(output, json_format.dumps(document, indent=2))
+            model = experiment.train(dataset, found.settings, seed=reading.seed)
+            file.write_model(model, output, guard)
         notify([f"Wrote {output}"])
 
 
@@ -162,35 +206,76 @@ def figures(
     ] = None,
     direction: Annotated[Literal["i2t", "t2i"] | None, Option(help="Default: both.")] = None,
     query: Annotated[str | None, Option(metavar="ID", help="The query figure's item.")] = None,
+    right: Right = None,
+    wrong: Wrong = None,
     model: ModelFile = None,
     splits: Splits = None,
     split: Split = "test",
     top: Top = None,
     tune: Tune = False,
-    budget: Budget = 20,
+    budget: Budget = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Write figures, each with its numbers and the command that makes it again."""
     from grmd_gui.common.arrays import DIRECTIONS
-    from grmd_gui.reports.study import PAPER, Study
-    from grmd_gui.reports.writing import export_into
+    from grmd_gui.models.feedback import Marks
+    from grmd_gui.models.file import load_model
+    from grmd_gui.reports.study import KINDS, MEASURED, OF_GRMD, OVER_SPLITS, PAPER, Study
+    from grmd_gui.reports.writing import export_figure, figure_files
 
+    if only is not None:
+        kinds = list(dict.fromkeys(kind.strip() for kind in only.split(",")))
+    else:
+        kinds = [kind for kind in PAPER if not (model and kind in OF_GRMD)]
+        kinds += ["query"] if query else []
+    for kind in kinds:
+        if kind not in KINDS:
+            raise InputError(f"There is no figure {kind!r}. Choose from {', '.join(KINDS)}.")
+    of_grmd = [kind for kind in kinds if kind in OF_GRMD]
     training.refuse_beside(model)
+    if model and (methods or splits or tune or of_grmd):
+        raise InputError(
+            "--model is used as it was saved, so takes no --methods, --splits or --tune, and has "
+            f"none of the figures that train GRMD anew: {', '.join(OF_GRMD)}."
+        )
+    if model:
+        reading.refuse_other_encoders(load_model(model))
+    chosen = training.several(methods, with_grmd=bool(of_grmd))
+    if kinds == of_grmd and [settings.method.name for settings in chosen] != ["grmd"]:
+        raise InputError(f"The {kinds[0]} figure is of GRMD alone; name no other method.")
+    marks = Marks(tuple(right or ()), tuple(wrong or ()))
+    _refuse_idle("--query, --right or --wrong", query or marks, kinds, ["query"])
+    _refuse_idle("--splits", splits, kinds, OVER_SPLITS)
+    _refuse_idle("--top", top, kinds, KINDS if tune else MEASURED)
+
     study = Study(
-        methods=training.several(methods),
-        dataset=reading.load(source),
-        protocol=reading.protocol(split=split, splits=splits, top=top, budget=budget * tune),
+        methods=chosen,
+        protocol=reading.protocol(
+            split=split, splits=splits, top=top, budget=_trials(tune, budget)
+        ),
         directions=[direction] if direction else DIRECTIONS,
         model=model,
         query=query,
+        marks=marks,
         workers=spreading.workers(),
         preset=training.preset,
+        dataset=reading.load(source),
     )
-    usual = [*PAPER[: 2 if model else None], *(["query"] if query else [])]
-    written = []
-    for kind in only.split(",") if only else usual:
-        written += export_into(study.figure(kind), output, format)
-    notify(study.dataset.notices)
+    paths = [output.expanduser() / f"{kind}.{format}" for kind in kinds]
+    guard = guard_for(study.dataset, force, model)
+    guard.check(file for path in paths for file in figure_files(path))
+    written = [export_figure(study.figure(path.stem), path, guard) for path in paths]
+    notify(study.dataset.reading_notices)
+    notify(dict.fromkeys(notice for found in written for notice in found.notices))
+    files = [str(path) for found in written for path in found.paths]
     if json:
-        return print_json({"files": list(map(str, written))})
-    print_lines(*written)
+        return print_json({"files": files})
+    print_lines(*files)
+
+
+def _refuse_idle(option: str, value: object, kinds: list[str], heeding: Sequence[str]) -> None:
+    if value and not set(kinds) & set(heeding):
+        raise InputError(
+            f"{option} would have no effect on {', '.join(kinds)}; it is for {', '.join(heeding)}."
+        )

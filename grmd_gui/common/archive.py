@@ -13,6 +13,7 @@ from typing import IO, Any, TypeVar
 import numpy as np
 
 from grmd_gui.common.arrays import Array
+from grmd_gui.common.errors import InputError
 
 DOCUMENT = "model.json"
 T = TypeVar("T", bound=type)
@@ -32,6 +33,11 @@ def write_archive(file: Path | IO[bytes], contents: dict[str, Any]) -> None:
             return {"array": arrays.setdefault(id(value), (f"{len(arrays)}.npy", value))[0]}
         if isinstance(value, np.generic):
             return value.item()
+        if type(value) not in _classes.values():
+            raise InputError(
+                f"A {type(value).__name__} cannot be saved, because it could not be read back. "
+                "docs/model-file.md lists the steps that a model may hold."
+            )
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return {"kind": type(value).__name__, **fields}
 

@@ -10,6 +10,10 @@ class InputError(ValueError):
     """Bad input. The message names the file and the cause, and is shown as it stands."""
 
 
+class NothingToScore(InputError):
+    """A saved model was trained on every query. It can still search."""
+
+
 class Cancelled(Exception):
     """The user stopped a running job."""
 

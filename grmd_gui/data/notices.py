@@ -27,7 +27,8 @@ def on_items(dataset: Dataset) -> list[str]:
 def on_split(dataset: Dataset, fitted: Array, queries: Array, split: str) -> list[str]:
     """These hold for one choice of rows to fit and to score. `split` names the latter."""
     trained = dataset.labels[fitted].any(axis=0)
-    absent = list(compress(dataset.classes, dataset.labels[queries].any(axis=0) & ~trained))
+    asked = dataset.labels[queries].any(axis=0)
+    absent = [dataset.classes[column] for column in np.flatnonzero(asked & ~trained)]
     overlap = int(np.isin(dataset.keys[queries, 0], dataset.keys[fitted, 0]).sum())
     name = split.capitalize()
     return _sentences(

@@ -24,6 +24,13 @@ class Partition:
     gallery: Array  # the very same array as `queries` or `fit` where it holds the same items
     split: Split
     gallery_name: str
+    left_out: int = 0  # queries that were dropped because a saved model had been trained on them
+
+    def without(self, dropped: Array) -> "Partition":
+        """Less the queries that this mask marks, which also leave a gallery of their own split."""
+        queries = self.queries[~dropped]
+        gallery = queries if self.gallery is self.queries else self.gallery
+        return replace(self, queries=queries, gallery=gallery, left_out=int(dropped.sum()))
 
     @property
     def description(self) -> str:
@@ -92,6 +99,19 @@ def folds(dataset: Dataset, gallery: Gallery | None = None, seed: int = 0) -> li
     train, held = dataset.rows_in("train"), dataset.rows_in("val")
     if len(held):
         return [_checked(dataset, train, held, "validation", gallery)]
+    return _fifths(dataset, train, gallery, seed)
+
+
+def tuning_folds(
+    dataset: Dataset, split: Split, gallery: Gallery | None, seed: int
+) -> list[Partition]:
+    """Folds to choose parameters on. They hold none of the queries that then score `split`."""
+    if split == "test":
+        return folds(dataset, gallery, seed)
+    return _fifths(dataset, partition(dataset, split, gallery, seed).fit, gallery, seed)
+
+
+def _fifths(dataset: Dataset, train: Array, gallery: Gallery | None, seed: int) -> list[Partition]:
     places = stratified_places(dataset.labels[train], dataset.groups[train], seed)
     fold_of = (places * FOLDS).astype(int)
     return [

@@ -81,11 +81,12 @@ class Judge:
         self, scores: Array, relevant: Array, top: int | None, curve: bool
     ) -> list[tuple[Array, Array]]:
         def measure(rows: slice) -> tuple[Array, Array]:
-            found = measures.Precisions(scores[rows], relevant[rows])
-            summed = found.summed_curve() if curve else np.zeros(len(measures.RECALLS))
-            if top is None:
-                return found.averages(), summed
-            return measures.average_precision_at(scores[rows], relevant[rows], top), summed
+            block, summed = (scores[rows], relevant[rows]), np.zeros(len(measures.RECALLS))
+            if top is not None and not curve:  # the whole gallery need not be sorted
+                return measures.average_precision_at(*block, top), summed
+            found = measures.Precisions(*block)
+            ap = found.averages() if top is None else measures.average_precision_at(*block, top)
+            return ap, found.summed_curve() if curve else summed
 
         return measures.over_blocks(measure, *scores.shape)
 

@@ -57,6 +57,10 @@ class Settings:
         return isinstance(self.i2t, Coupled)
 
     @property
+    def is_default(self) -> bool:
+        return METHODS.get(self.method.name) is self.method and self == _default(self.method.name)
+
+    @property
     def preset(self) -> str | None:
         """The preset that these settings equal, if any."""
         return _preset_names(self.method.name).get(self) if self.has_presets else None
@@ -80,13 +84,18 @@ class Settings:
 
     def assignments(self) -> list[str]:
         """What `of` needs, with the default preset, to make these settings again."""
-        default = Settings.of(self.method.name)
+        default = _default(self.method.name)
         return [
             f"{direction}.{name}={value}"
             for direction in DIRECTIONS
             for name, value in self[direction].values().items()
             if value != default[direction][name]
         ]
+
+
+@cache
+def _default(method: str) -> Settings:
+    return Settings.of(method)
 
 
 @cache
@@ -97,12 +106,17 @@ def _preset_names(method: str) -> dict[Settings, str]:
 def several(names: str, preset: str | None, assignments: Iterable[str]) -> list[Settings]:
     """Settings for `a,b` or `all`. An assignment goes to each method that has its parameter, or
     written as `jrl:lambda=2` to that one alone."""
-    wanted = METHODS if names == "all" else dict.fromkeys(name.strip() for name in names.split(","))
+    wanted = [name.strip().lower() for name in names.split(",")]
+    if wanted == ["all"]:
+        wanted = list(METHODS)
+    for name in wanted:
+        if wanted.count(name) > 1:
+            raise InputError(f"{name} is named twice. A method runs once, at one setting.")
     chosen = [Settings.of(name, preset or DEFAULT_PRESET) for name in wanted]
     for text in assignments:
         scope, _, assignment = text.rpartition(":")
         name = assignment.partition("=")[0].rpartition(".")[2].strip().lower()
-        within = [i for i, found in enumerate(chosen) if scope in ("", found.method.name)]
+        within = [i for i, found in enumerate(chosen) if scope.lower() in ("", found.method.name)]
         if not within:
             raise InputError(f"{text!r} is for {scope}, which is not among the chosen methods.")
         # Where none has the parameter, the first one says so.

@@ -27,7 +27,6 @@ NDCG_AT = 10
 
 @dataclass(frozen=True, eq=False)
 class AttributeResults:
-    attributes: tuple[str, ...]
     rows: Array  # of the dataset, best first
     scores: Array
     complete: Array  # whether each of `rows` truly has all the attributes
@@ -63,7 +62,6 @@ class AttributeSearch:
         scores = self._scores(columns, rows)
         order = ranked(scores)
         return AttributeResults(
-            attributes=tuple(self.names[column] for column in columns),
             rows=rows[order],
             scores=scores[order],
             complete=grades[rows[order]] == len(columns),

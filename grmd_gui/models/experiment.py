@@ -2,13 +2,16 @@
 
 import uuid
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from grmd_gui.common.arrays import DIRECTIONS, MODALITIES, Direction, Modality, sides
+from grmd_gui.common.errors import NothingToScore
 from grmd_gui.common.memo import Memo
 from grmd_gui.data.dataset import GIVEN, Dataset
+from grmd_gui.data.notices import on_split
 from grmd_gui.data.splits import Partition, partition, whole
 from grmd_gui.evaluation.judge import Judge
 from grmd_gui.features.extraction import Features, extract
@@ -125,10 +128,10 @@ class Experiment:
         return self.score(method, space, direction, top)
 
     def run_model(self, model: Model, direction: Direction, top: int | None = None) -> Outcome:
-        """Score a saved model, through its own encoders."""
+        """Score a saved model, through its own encoders, on the items that it has not seen."""
+        unseen = self._memo.get(model, lambda: self._unseen_by(model))
         method, space = model.settings[direction], model.spaces[direction]
-        outcome = self.score(method, space, direction, top, source=model.collection(self.dataset))
-        return replace(outcome, seen=model.seen(self.dataset, self.partition.queries))
+        return unseen.score(method, space, direction, top, source=model.collection(self.dataset))
 
     def score(
         self,
@@ -146,7 +149,9 @@ class Experiment:
         index = Index(space, answering, source.items(answering, rows.gallery))
         sample = self._sample if estimate else None
         measures = self.judge.measure(lambda part: index.scores(queries[part]), top, curve, sample)
-        return Outcome(source, rows, self.judge, direction, method, queries, index, measures, top)
+        return Outcome(
+            source, rows, self.judge, direction, method, queries, index, measures, top, self.notices
+        )
 
     def model(self, settings: Settings) -> Model:
         """The fitted model, which needs none of this data any more."""
@@ -162,7 +167,40 @@ class Experiment:
             split="+".join(np.unique(self.dataset.split[self.partition.fit])),
             seed=self.seed,
             trained_on=np.unique(self.dataset.pair_keys(self.partition.fit)),
+            trained_pictures=np.unique(self.dataset.keys[self.partition.fit, 0]),
         )
+
+    @cached_property
+    def notices(self) -> tuple[str, ...]:
+        """What a reader of any figures on this split should know of it."""
+        rows, notices = self.partition, []
+        if rows.left_out:
+            notices.append(
+                f"Left out because the model was trained on them: {rows.left_out:,} of the "
+                f"{rows.left_out + len(rows.queries):,} {rows.split} items."
+            )
+        if self.judge.without_relevant:
+            notices.append(
+                "Queries with nothing relevant in the gallery, which score 0: "
+                f"{self.judge.without_relevant}."
+            )
+        if len(rows.fit):
+            notices += on_split(self.dataset, rows.fit, rows.queries, rows.split)
+        return tuple(notices)
+
+    def _unseen_by(self, model: Model) -> "Experiment":
+        rows = self.partition
+        seen = model.seen(self.dataset, rows.queries)
+        if seen.all():
+            raise NothingToScore(
+                f"The model was trained on all {len(seen):,} {rows.split} queries of "
+                f"{self.dataset.name}, so none is left to score it on."
+            )
+        if seen.any():
+            rows = rows.without(seen)
+        if model.fingerprint != self.dataset.fingerprint:  # it was fitted on other rows than ours
+            rows = replace(rows, fit=rows.fit[:0])
+        return Experiment(self.dataset, rows, self.seed)
 
     def _has_patches(self, method: type[Method]) -> bool:
         return method.uses_patches and GIVEN not in map(self.dataset.encoder, MODALITIES)

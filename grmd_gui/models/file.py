@@ -10,33 +10,30 @@ import numpy as np
 from grmd_gui.common.archive import DOCUMENT, rebuild, write_archive
 from grmd_gui.common.arrays import DIRECTIONS, MODALITIES
 from grmd_gui.common.errors import InputError, reading
-from grmd_gui.common.files import replacing
+from grmd_gui.common.guard import Guard
 from grmd_gui.common.limits import require_memory, require_text_size, unpacked_size
 from grmd_gui.features.encoder import Encoder
-from grmd_gui.methods.settings import Settings
+from grmd_gui.models.absent import description, saved_settings
 from grmd_gui.models.model import Model
 
 FORMAT = "grmd-model"
-VERSION = 1
+VERSION = 2
 
 
-def require_replaceable(path: Path) -> None:
-    """A slip such as `-o features.mat` must not cost the user that file."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a .grmd file.")
-    if path.exists() and path.stat().st_size and path.suffix.lower() != ".grmd":
-        with reading(path, "a model"):
-            if not (zipfile.is_zipfile(path) and zipfile.Path(path, DOCUMENT).exists()):
-                raise InputError(f"{path} exists and is not a model, so it is left alone.")
+def save_model(model: Model, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    """Write a `.grmd` file. An earlier model at `path` is replaced; any other file needs `force`.
+
+    A failure or a kill midway leaves the earlier file whole.
+    """
+    write_model(model, Path(path).expanduser(), Guard(force=force))
 
 
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    """A failure or a kill midway leaves any earlier file at `path` whole."""
-    require_replaceable(Path(path).expanduser())
+def write_model(model: Model, path: Path, guard: Guard) -> None:
     contents = {
         "format": FORMAT,
         "format_version": VERSION,
         "method": model.settings.method.name,
+        "about": description(model.settings.method),
         "parameters": model.settings.values(),
         "classes": model.classes,
         "encoders": model.encoders,
@@ -45,9 +42,10 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         "split": model.split,
         "seed": model.seed,
         "trained_on": model.trained_on,
+        "trained_pictures": model.trained_pictures,
         "spaces": model.spaces,
     }
-    with replacing(Path(path).expanduser()) as temporary:
+    with guard.writing(path) as temporary:
         write_archive(temporary, contents)
 
 
@@ -69,12 +67,14 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         if document["format_version"] > VERSION:
             raise InputError(
                 f"{file} is in format {document['format_version']}, from a newer release. This "
-                f"one reads format {VERSION}; upgrade GRMD Explorer."
+                f"one reads up to format {VERSION}; upgrade GRMD Explorer."
             )
         found = rebuild(document, archive)
         try:
             model = Model(
-                settings=Settings.from_values(found["method"], found["parameters"]),
+                settings=saved_settings(
+                    found["method"], found["parameters"], found.get("about", {})
+                ),
                 spaces={direction: found["spaces"][direction] for direction in DIRECTIONS},
                 encoders={modality: found["encoders"][modality] for modality in MODALITIES},
                 widths={modality: int(found["widths"][modality]) for modality in MODALITIES},
@@ -84,6 +84,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
                 split=str(found["split"]),
                 seed=int(found["seed"]),
                 trained_on=found["trained_on"].astype(np.uint64),
+                trained_pictures=np.asarray(found.get("trained_pictures", ()), dtype=np.uint64),
             )
             _try_out(model)
         except InputError as error:

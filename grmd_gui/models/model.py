@@ -12,7 +12,7 @@ from grmd_gui.features.encoder import Encoder
 from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.estimator import scores_of
 from grmd_gui.methods.settings import Settings
-from grmd_gui.models.search import Collection, Hit, Picture
+from grmd_gui.models.search import Collection, Hit, Picture, Ranking
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,21 +27,27 @@ class Model:
     split: str  # the splits that it was fitted on, such as "train+val"
     seed: int
     trained_on: Array = field(repr=False)  # hashes of the training pairs
+    trained_pictures: Array = field(repr=False)  # and of their pictures; format 1 holds none
     _collections: Memo = field(default_factory=lambda: Memo(2), repr=False)
 
     def search(
         self, dataset: Dataset, text: str | None = None, image: Picture | None = None, top: int = 10
     ) -> list[Hit]:
         """The `top` pictures for a sentence, or texts for a picture, from every split."""
+        return self.ranking(dataset, text, image, top).hits()
+
+    def ranking(
+        self, dataset: Dataset, text: str | None, image: Picture | None, top: int | None
+    ) -> Ranking:
         query = text if image is None else image
         if query is None or (text is not None and image is not None):
             raise InputError("Give either a text or an image to search with.")
-        if top < 1:
+        if top is not None and top < 1:
             raise InputError(f"top must be at least 1, not {top}.")
         direction: Direction = "t2i" if image is None else "i2t"
         collection = self.collection(dataset)
         features = collection.encode_query(query, sides(direction)[0])
-        return collection.search(self.spaces[direction], direction, features, top).hits()
+        return collection.search(self.spaces[direction], direction, features, top)
 
     def embed(self, dataset: Dataset, modality: Modality, direction: Direction) -> Array:
         """(len(dataset), d): every item of one modality in that direction's shared space."""
@@ -55,6 +61,9 @@ class Model:
         """The dataset under this model's encoders."""
         return self._collections.get(dataset, lambda: Collection(dataset, self.encoders))
 
-    def seen(self, dataset: Dataset, rows: Array) -> int:
-        """How many of these pairs the model was trained on."""
-        return int(np.isin(dataset.pair_keys(rows), self.trained_on).sum())
+    def seen(self, dataset: Dataset, rows: Array) -> Array:
+        """(len(rows),) bool: whether the model was trained on each pair, or on its picture."""
+        if dataset.fingerprint == self.fingerprint:
+            return np.isin(dataset.split[rows], self.split.split("+"))
+        as_pair = np.isin(dataset.pair_keys(rows), self.trained_on)
+        return as_pair | np.isin(dataset.keys[rows, 0], self.trained_pictures)

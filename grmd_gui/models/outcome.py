@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Direction
+from grmd_gui.common.arrays import Array, Direction, sides
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.splits import Partition
 from grmd_gui.evaluation.judge import Judge, Measures
@@ -25,7 +25,7 @@ class Outcome:
     index: Index  # the gallery in it
     measures: Measures
     top: int | None  # R, if the measures are AP@R
-    seen: int = 0  # queries that a loaded model was trained on
+    split_notices: tuple[str, ...]
 
     @property
     def dataset(self) -> Dataset:
@@ -55,6 +55,19 @@ class Outcome:
             self.dataset, self.direction, query, self.index, self.partition.gallery, order
         )
 
+    def position_of(self, row: int) -> int | None:
+        """Where this row of the dataset stands among the queries, if it is one."""
+        found = np.flatnonzero(self.partition.queries == row)
+        return int(found[0]) if len(found) else None
+
+    def ranking_for(self, row: int) -> Ranking:
+        """One of the queries ranks the gallery. Any other item ranks the whole dataset."""
+        position = self.position_of(row)
+        if position is not None:
+            return self.ranking(position)
+        features = self.collection.features(sides(self.direction)[0])[[row]]
+        return self.collection.search(self.space, self.direction, features)
+
     def partner_recall(self, top: int = 10) -> float | None:
         """None if the gallery does not hold the queries' partners."""
         if self.partition.gallery_name in ("train", "db"):
@@ -63,11 +76,7 @@ class Outcome:
 
     def notices(self) -> list[str]:
         """What a reader of these figures should know."""
-        total, empty = len(self.queries), self.judge.without_relevant
-        findings = {
-            "These figures are estimated from a sample of the queries.": self.estimated,
-            f"The model was trained on {self.seen} of these {total} queries, so these figures "
-            "are too high.": self.seen,
-            f"Queries with nothing relevant in the gallery, which score 0: {empty}.": empty,
-        }
-        return [*(text for text, found in findings.items() if found), *self.dataset.notices]
+        notices = [*self.split_notices, *self.dataset.reading_notices]
+        if self.estimated:
+            notices.insert(0, "These figures are estimated from a sample of the queries.")
+        return notices

@@ -15,11 +15,12 @@ from grmd_gui.models.search import Hit, Ranking
 from grmd_gui.reports.plots import Bars, Card, Figure, Heatmap, Lines, Results, Scatter, Series
 from grmd_gui.studies.comparison import COLUMNS, Comparison
 from grmd_gui.studies.insight import CONFUSION_TOP, Confusion, Layout
-from grmd_gui.studies.sweeps import GRID, HELD, Convergence, Sensitivity
+from grmd_gui.studies.sweeps import GRID, Convergence, Sensitivity
 
 TITLES = {"i2t": "Image → text", "t2i": "Text → image", "average": "Average"}
 TOP_RESULTS = 10
 MARKS = "✓ relevant, ✗ not relevant, ★ the query's own partner."
+RERANKED = "Re-ranked by the user's marks."
 Curves = Mapping[str, Mapping[Direction, Sequence[Measures]]]  # method → direction → each split
 
 
@@ -79,12 +80,13 @@ def per_class(
     return Figure("per-class", panels, caption)
 
 
-def ablation(comparison: Comparison, caption: str) -> Figure:
+def ablation(comparison: Comparison, directions: Sequence[Direction], caption: str) -> Figure:
+    columns = COLUMNS if len(directions) > 1 else directions
     series = tuple(
-        Series(entry.label, np.array([entry.mean(column) for column in COLUMNS]))
+        Series(entry.label, np.array([entry.mean(column) for column in columns]))
         for entry in comparison.scored
     )
-    titles = tuple(TITLES[column] for column in COLUMNS)
+    titles = tuple(TITLES[column] for column in columns)
     bars = Bars("Ablations", measure_name(comparison.protocol.top), titles, series, "direction")
     return Figure("ablation", (bars,), caption)
 
@@ -94,8 +96,7 @@ def sensitivity(grids: Sequence[Sensitivity], top: int | None, caption: str) -> 
     ticks = tuple(f"{value:g}" for value in GRID)
     panels = []
     for grid in grids:
-        (held,) = set(HELD) - {grid.rows, grid.columns}
-        title = f"{TITLES[grid.direction]}, {symbol[held]} = {HELD[held]:g}"
+        title = f"{TITLES[grid.direction]}, {symbol[grid.held]} = {grid.held_at:g}"
         names = symbol[grid.columns], symbol[grid.rows], measure_name(top)
         panels.append(Heatmap(title, *names, ticks, ticks, grid.maps))
     return Figure("sensitivity", tuple(panels), caption, 3)
@@ -151,7 +152,8 @@ def result_card(ranking: Ranking, rank: int, hit: Hit, query_row: int | None) ->
         score=hit.score,
         relevant=bool((labels[query_row] & labels[hit.row]).any()) if known else None,
         partner=hit.row == query_row,
-        probability=hit.probability,
+        # It is the chance of sharing the query's class, which a free query does not have.
+        probability=None if query_row is None else hit.probability,
     )
 
 
@@ -160,9 +162,11 @@ def top_cards(ranking: Ranking, query_row: int | None) -> tuple[Card, ...]:
     return tuple(result_card(ranking, rank, hit, query_row) for rank, hit in hits)
 
 
-def query_results(outcome: Outcome, position: int, ranking: Ranking | None = None) -> Results:
-    """One of the split's queries, with its top results."""
-    row, direction = outcome.partition.queries[position], outcome.direction
-    title = f"{outcome.label}, {TITLES[direction].lower()}: AP {outcome.measures.ap[position]:.3f}"
-    query = item_card(outcome.dataset, row, sides(direction)[0])
-    return Results(title, query, top_cards(ranking or outcome.ranking(position), row))
+def query_results(outcome: Outcome, row: int, ranking: Ranking) -> Results:
+    """An item of the dataset as the query, with its top results."""
+    title = f"{outcome.label}, {TITLES[outcome.direction].lower()}"
+    position = outcome.position_of(row)
+    if position is not None:
+        title += f": AP {outcome.measures.ap[position]:.3f}"
+    query = item_card(outcome.dataset, row, sides(outcome.direction)[0])
+    return Results(title, query, top_cards(ranking, row))

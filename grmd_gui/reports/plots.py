@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from grmd_gui.common.arrays import Array
+from grmd_gui.reports.commands import Command
 
 # Okabe and Ito's colours, then two of Paul Tol's: distinct under every common colour blindness.
 COLOURS = (
@@ -145,4 +146,4 @@ class Figure:
     panels: tuple[Panel, ...]
     caption: str  # names the data, split and gallery
     columns: int = 1
-    command: str = ""  # makes it again
+    commands: tuple[Command, ...] = ()  # make it again

@@ -1,78 +1,120 @@
 """Every query's ranked list, as CSV and as a TREC run, and the projected vectors as NPY."""
 
 import csv
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 
-from grmd_gui.common.arrays import sides
+from grmd_gui.common.arrays import Array, Direction, sides
 from grmd_gui.common.errors import InputError
-from grmd_gui.common.files import replacing
+from grmd_gui.common.guard import Guard
 from grmd_gui.common.progress import track
 from grmd_gui.models.outcome import Outcome
-from grmd_gui.reports.writing import cell, csv_text, write_text
+from grmd_gui.reports.writing import Written, cell, csv_text, write_text
 
 MAX_LINES = 50_000_000
 
 
-def export_rankings(outcome: Outcome, folder: Path) -> list[Path]:
+def ranking_files(
+    folder: Path, direction: Direction, split: str, top: int | None
+) -> dict[str, Path]:
+    """By the endings of their names."""
+    endings = [".csv", ".run", ".qrels"]
+    if top:
+        endings.append("-all.qrels")
+    for modality in sides(direction):
+        endings += [f"-{modality}-vectors.npy", f"-{modality}-ids.csv"]
+    return {ending: folder / f"{direction}-{split}{ending}" for ending in endings}
+
+
+def export_rankings(outcome: Outcome, folder: Path, guard: Guard) -> Written:
     """The lists hold the whole gallery, or its first R under MAP@R."""
     dataset, rows = outcome.dataset, outcome.partition
     lines = len(rows.queries) * min(len(rows.gallery), outcome.top or len(rows.gallery))
     if lines > MAX_LINES:
         raise InputError(
-            f"These lists would have {lines:,} lines. The limit is {MAX_LINES:,}; keep the first "
-            "R results of each with --top R."
+            f"These lists would have {lines:,} lines. The limit is {MAX_LINES:,}; measure MAP@R to "
+            "keep the first R results of each. The option is --top R."
         )
-    stem = f"{outcome.direction}-{rows.split}"
-    paths = [folder / f"{stem}{ending}" for ending in (".csv", ".run", ".qrels")]
-    with (
-        replacing(paths[0]) as table,
-        replacing(paths[1]) as run,
-        replacing(paths[2]) as relevance,
+    paths = ranking_files(folder, outcome.direction, rows.split, outcome.top)
+    guard.check(paths.values())
+    _write_lists(outcome, paths, guard)
+    asking, answering = sides(outcome.direction)
+    for modality, items, vectors in (
+        (asking, rows.queries, outcome.queries),
+        (answering, rows.gallery, outcome.index.gallery),
     ):
-        _write_lists(outcome, table, run, relevance)
-    vectors = outcome.queries, outcome.index.gallery
-    for modality, items, values in zip(
-        sides(outcome.direction), (rows.queries, rows.gallery), vectors, strict=True
-    ):
-        paths += [folder / f"{stem}-{modality}-vectors.npy", folder / f"{stem}-{modality}-ids.csv"]
-        with replacing(paths[-2]) as temporary:
-            np.save(temporary, values)
+        with (
+            guard.writing(paths[f"-{modality}-vectors.npy"]) as temporary,
+            temporary.open("wb") as file,
+        ):
+            np.save(file, vectors)
         ids = ({"id": dataset.ids[row], "label": dataset.label_of(row)} for row in items)
-        write_text(paths[-1], csv_text(ids))
-    return paths
+        write_text(paths[f"-{modality}-ids.csv"], csv_text(ids), guard)
+    return Written(list(paths.values()), [])
 
 
-def _write_lists(outcome: Outcome, table_path: Path, run_path: Path, relevance_path: Path) -> None:
-    dataset, rows, tag = outcome.dataset, outcome.partition, outcome.method.name
-    ids = [cell(dataset.ids[row]) for row in rows.gallery]
-    labels = [cell(dataset.label_of(row)) for row in rows.gallery]
-    tokens = [quote(dataset.ids[row]) for row in rows.gallery]  # TREC splits lines at spaces
+@dataclass(frozen=True)
+class _List:
+    query: str  # its id
+    order: list[int]  # gallery positions, best first
+    scores: Array  # in that order
+    relevant: list[int]  # 0 or 1, by gallery position
+
+
+def _lists(outcome: Outcome) -> Iterator[_List]:
+    for position, row in enumerate(track(outcome.partition.queries, "Writing ranked lists")):
+        ranking = outcome.ranking(position, outcome.top)
+        scores = outcome.space.scores(ranking.query, outcome.index.gallery[ranking.order])[0]
+        relevant = outcome.judge.relevant(slice(position, position + 1))[0].astype(int).tolist()
+        yield _List(outcome.dataset.ids[row], ranking.order.tolist(), scores, relevant)
+
+
+def _write_lists(outcome: Outcome, paths: dict[str, Path], guard: Guard) -> None:
+    dataset, gallery, tag = outcome.dataset, outcome.partition.gallery, quote(outcome.method.name)
+    ids = [cell(dataset.ids[row]) for row in gallery]
+    labels = [cell(dataset.label_of(row)) for row in gallery]
+    tokens = [quote(dataset.ids[row]) for row in gallery]  # TREC splits lines at spaces
     plain = "".join([*dataset.ids, *dataset.classes]).isascii()
-    with (
-        table_path.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as table,
-        run_path.open("w", encoding="ascii") as run,
-        relevance_path.open("w", encoding="ascii") as relevance,
-    ):
-        writer = csv.writer(table, lineterminator="\n")
-        writer.writerow(["query", "rank", "id", "label", "score", "relevant"])
-        for position, row in enumerate(track(rows.queries, "Writing ranked lists")):
-            query, token = cell(dataset.ids[row]), quote(dataset.ids[row])
-            ranking = outcome.ranking(position, outcome.top)
-            scores = outcome.space.scores(ranking.query, outcome.index.gallery[ranking.order])[0]
-            relevant = outcome.judge.relevant(slice(position, position + 1))[0].astype(int).tolist()
-            found = list(
-                enumerate(
-                    zip(ranking.order.tolist(), map("{:.9g}".format, scores.tolist()), strict=True),
-                    1,
-                )
+    with ExitStack() as stack:
+        files = {}
+        for ending in paths.keys() & {".csv", ".run", ".qrels", "-all.qrels"}:
+            encoding = "utf-8-sig" if ending == ".csv" and not plain else "utf-8"
+            temporary = stack.enter_context(guard.writing(paths[ending]))
+            files[ending] = stack.enter_context(temporary.open("w", encoding=encoding, newline=""))
+        table = csv.writer(files[".csv"], lineterminator="\n")
+        table.writerow(["query", "rank", "id", "label", "score", "relevant"])
+        for found in _lists(outcome):
+            query, token, relevant = cell(found.query), quote(found.query), found.relevant
+            results = zip(found.order, found.scores.tolist(), strict=True)
+            table.writerows(
+                (query, rank, ids[item], labels[item], f"{score:.9g}", relevant[item])
+                for rank, (item, score) in enumerate(results, 1)
             )
-            writer.writerows(
-                (query, rank, ids[i], labels[i], s, relevant[i]) for rank, (i, s) in found
+            results = zip(found.order, _untied(found.scores).tolist(), strict=True)
+            files[".run"].writelines(
+                f"{token} Q0 {tokens[item]} {rank} {score:.9g} {tag}\n"
+                for rank, (item, score) in enumerate(results, 1)
             )
-            run.writelines(f"{token} Q0 {tokens[i]} {rank} {s} {tag}\n" for rank, (i, s) in found)
-            # A query with nothing relevant needs a line too, or trec_eval would leave it out.
-            judged = np.flatnonzero(relevant).tolist() or [0]
-            relevance.writelines(f"{token} 0 {tokens[i]} {relevant[i]}\n" for i in judged)
+            # trec_eval divides by every relevant item that it is told of, and MAP@R by those among
+            # the first R; so the one file judges only what is listed.
+            for ending, judged in ((".qrels", found.order), ("-all.qrels", range(len(gallery)))):
+                if ending in files:
+                    # A query with nothing relevant needs a line, or trec_eval would leave it out.
+                    items = [item for item in judged if relevant[item]] or [judged[0]]
+                    files[ending].writelines(
+                        f"{token} 0 {tokens[item]} {relevant[item]}\n" for item in items
+                    )
+
+
+def _untied(scores: Array) -> Array:
+    """float32 scores, each below the one before. trec_eval ignores ranks, and orders ties by id."""
+    bits = scores.astype(np.float32).view(np.int32).astype(np.int64)
+    places = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits)  # neighbouring floats differ by 1
+    steps = np.arange(len(places))
+    places = np.minimum.accumulate(places + steps) - steps
+    return np.copysign(np.abs(places).astype(np.int32).view(np.float32), places)

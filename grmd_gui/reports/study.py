@@ -12,17 +12,22 @@ from grmd_gui.data.dataset import Dataset
 from grmd_gui.methods.grmd.method import Grmd
 from grmd_gui.methods.settings import DEFAULT_PRESET, Settings
 from grmd_gui.models.experiment import Experiment
+from grmd_gui.models.feedback import Marks, row_of
 from grmd_gui.models.file import load_model
 from grmd_gui.models.outcome import Outcome
 from grmd_gui.reports import figures, tables
-from grmd_gui.reports.commands import command
-from grmd_gui.reports.plots import Card, Figure
+from grmd_gui.reports.commands import Command, Word, command
+from grmd_gui.reports.plots import Figure
 from grmd_gui.studies import insight, sweeps
 from grmd_gui.studies.comparison import Comparison, Entry, Protocol, ablations, compare
 from grmd_gui.studies.parallel import Workers
+from grmd_gui.studies.tuning import tune
 
-PAPER = ("pr", "per-class", "sensitivity", "convergence", "ablation")
+OF_GRMD = ("sensitivity", "convergence", "ablation")
+PAPER = ("pr", "per-class", *OF_GRMD)
 KINDS = (*PAPER, "confusion", "map", "query")
+OVER_SPLITS = ("pr", "per-class", "ablation")  # the others show the dataset's own split
+MEASURED = ("per-class", *OF_GRMD, "query")  # these show AP, and so heed MAP@R
 
 
 @dataclass(frozen=True)
@@ -33,57 +38,50 @@ class Study:
     directions: Sequence[Direction] = DIRECTIONS
     model: Path | None = None  # a saved model, in place of `methods`
     query: str | None = None  # an item's id
+    marks: Marks = Marks()  # noqa: RUF009  (immutable)
     workers: Workers = Workers()  # noqa: RUF009  (immutable)
     prepared: Callable[[Protocol], Experiment] | None = None  # the window's, to reuse
     preset: str | None = None  # for GRMD's own figures, where it is not among `methods`
 
     def figure(self, kind: str) -> Figure:
-        if kind not in KINDS:
-            raise InputError(f"There is no figure {kind!r}. Choose from {', '.join(KINDS)}.")
         if kind in ("pr", "per-class"):
             return self.overview(kind, None if self.model else self.comparison)
-        return self.signed(getattr(self, f"_{kind}")())
+        return replace(getattr(self, f"_{kind}")(), commands=(self.command(kind),))
 
-    def signed(self, figure: Figure) -> Figure:
-        """The figure, with the command that makes it again."""
-        options = {
-            "--only": figure.name,
-            "--direction": len(self.directions) == 1 and self.directions[0],
-            "--model": self.model,
-            "--query": figure.name == "query" and self.query,
-            "-o": "figures",
-        }
-        words = [
-            word for option, value in options.items() if value for word in (option, str(value))
-        ]
-        methods = () if self.model else self.methods
-        methods = [self._grmd] if figure.name in PAPER[2:] else methods
-        return replace(
-            figure, command=command("figures", self.dataset, methods, self.protocol, *words)
-        )
-
-    def search(self, query: Card) -> str:
-        """The command nearest to a free query. It fits on all the training data."""
-        words = ["--text", query.text] if query.picture is None else ["--image", str(query.picture)]
-        words += ["--model", str(self.model)] if self.model else []
-        protocol = Protocol(seed=self.protocol.seed)
-        return command("search", self.dataset, () if self.model else self.methods, protocol, *words)
+    def command(self, kind: str, folder: str = "figures") -> Command:
+        """What makes that figure again, with only the options that act on it."""
+        protocol, methods = self.protocol, self.methods
+        if kind not in OVER_SPLITS:
+            protocol = replace(protocol, splits=None)
+        if kind not in MEASURED and not protocol.budget:
+            protocol = replace(protocol, top=None)
+        words: list[Word] = ["--only", kind]
+        if len(self.directions) == 1:
+            words += ["--direction", self.directions[0]]
+        if kind in OF_GRMD:
+            methods = [self._grmd]
+        elif self.model:
+            methods = ()
+            words += ["--model", self.model]
+        if kind == "query" and self.query:
+            words += ["--query", self.query, *self.marks.options()]
+        return command("figures", self.dataset, methods, protocol, *words, "-o", folder)
 
     def overview(self, kind: str, comparison: Comparison | None) -> Figure:
         """PR curves or per-class bars, of a comparison or else of the saved model."""
         curves: figures.Curves
         if comparison:
-            if not comparison.scored:
-                raise InputError(comparison.entries[0].error or "No method has finished.")
-            curves, caption = figures.curves_of(comparison), tables.source_of(comparison)
+            curves, caption = figures.curves_of(comparison), _caption_of(comparison)
         else:
-            outcomes = self._outcomes(self.methods[0])
+            outcomes = self._outcomes
             curves = {outcomes[0].label: {found.direction: [found.measures] for found in outcomes}}
             caption = figures.caption_of(outcomes[0])
         if kind == "pr":
-            return self.signed(figures.precision_recall(curves, self.directions, caption))
-        classes, top = self.dataset.classes, self.protocol.top
-        return self.signed(figures.per_class(curves, self.directions, classes, top, caption))
+            figure = figures.precision_recall(curves, self.directions, caption)
+        else:
+            classes, top = self.dataset.classes, self.protocol.top
+            figure = figures.per_class(curves, self.directions, classes, top, caption)
+        return replace(figure, commands=(self.command(kind),))
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -92,7 +90,8 @@ class Study:
 
     @cached_property
     def grids(self) -> list[sweeps.Sensitivity]:
-        return sweeps.sensitivity(self._validation, self._grmd, self.protocol.top)
+        top = self.protocol.top
+        return sweeps.sensitivity(self._validation, self._tuned_grmd, top, self.directions)
 
     @cached_property
     def _grmd(self) -> Settings:
@@ -100,65 +99,106 @@ class Study:
         return next((found for found in self.methods if found.method is Grmd), usual)
 
     @cached_property
+    def _tuned_grmd(self) -> Settings:
+        return self._tuned(self._grmd)
+
+    def _tuned(self, settings: Settings) -> Settings:
+        """Unchanged, unless the protocol asks for tuning."""
+        if not self.protocol.budget:
+            return settings
+        folds = self.protocol.tuning_folds(self.dataset)
+        return tune(folds, settings, self.protocol.budget, self.protocol.top, self.workers).settings
+
+    @cached_property
     def _experiment(self) -> Experiment:
-        return (
-            self.prepared(self.protocol)
-            if self.prepared
-            else self.protocol.experiment(self.dataset)
-        )
+        if self.prepared:
+            return self.prepared(self.protocol)
+        return self.protocol.experiment(self.dataset)
 
     @cached_property
     def _validation(self) -> Experiment:
         protocol = replace(self.protocol, split="validation")
-        return self.prepared(protocol) if self.prepared else protocol.experiment(self.dataset, True)
+        if self.prepared:
+            return self.prepared(protocol)
+        return protocol.experiment(self.dataset, live=True)
 
-    def _caption(self, experiment: Experiment) -> str:
-        source = f"GRMD on {self.dataset.name}: {experiment.partition.description}."
-        return " ".join([source, *self.dataset.notices])
-
-    def _outcomes(self, settings: Settings) -> list[Outcome]:
+    @cached_property
+    def _outcomes(self) -> list[Outcome]:
+        """Each method, or the saved model, in each direction."""
+        experiment, top = self._experiment, self.protocol.top
         if self.model:
             model = load_model(self.model)
-            return [
-                self._experiment.run_model(model, d, self.protocol.top) for d in self.directions
-            ]
-        return [self._experiment.run(settings[d], d, self.protocol.top) for d in self.directions]
+            return [experiment.run_model(model, side, top) for side in self.directions]
+        return [
+            experiment.run(settings[side], side, top)
+            for settings in map(self._tuned, self.methods)
+            for side in self.directions
+        ]
+
+    def _caption(self, subject: str, description: str, notices: Sequence[str]) -> str:
+        budget = self.protocol.budget
+        tuned = f"; tuned on validation data with {budget} trials" if budget else ""
+        return " ".join([f"{subject}{self.dataset.name}: {description}{tuned}.", *notices])
+
+    def _grmd_caption(self, experiment: Experiment) -> str:
+        notices = [*experiment.notices, *self.dataset.reading_notices]
+        return self._caption("GRMD on ", experiment.partition.description, notices)
 
     def _sensitivity(self) -> Figure:
-        caption = f"{figures.measure_name(self.protocol.top)} of {self._caption(self._validation)}"
-        return figures.sensitivity(self.grids, self.protocol.top, caption)
+        top = self.protocol.top
+        caption = f"{figures.measure_name(top)} of {self._grmd_caption(self._validation)}"
+        return figures.sensitivity(self.grids, top, caption)
 
     def _convergence(self) -> Figure:
         top, runs = self.protocol.top, []
         for direction in self.directions:
-            method = cast(Grmd, self._grmd[direction])
+            method = cast(Grmd, self._tuned_grmd[direction])
             runs.append(sweeps.convergence(self._experiment, method, direction, top))
-        return figures.convergence(runs, top, self._caption(self._experiment))
+        return figures.convergence(runs, top, self._grmd_caption(self._experiment))
 
     def _ablation(self) -> Figure:
-        protocol = replace(self.protocol, budget=0)
-        comparison = compare(self.dataset, ablations(self._grmd), protocol, self.workers)
-        return figures.ablation(comparison, tables.source_of(comparison))
+        comparison = compare(self.dataset, ablations(self._grmd), self.protocol, self.workers)
+        return figures.ablation(comparison, self.directions, _caption_of(comparison))
 
     def _confusion(self) -> Figure:
-        outcomes = self._outcomes(self.methods[0])
-        return _joined([figures.confusion(insight.confusion(found), found) for found in outcomes])
+        outcomes = self._outcomes
+        return self._joined([figures.confusion(insight.confusion(one), one) for one in outcomes])
 
     def _map(self) -> Figure:
-        outcomes = self._outcomes(self.methods[0])
-        return _joined([figures.shared_space(insight.Layout(found)) for found in outcomes])
+        return self._joined([figures.shared_space(insight.Layout(one)) for one in self._outcomes])
+
+    def _joined(self, parts: list[Figure]) -> Figure:
+        """One panel for each outcome; where methods differ, its title names its own."""
+        first, panels = self._outcomes[0], [part.panels[0] for part in parts]
+        description = first.partition.description
+        if len(self.methods) > 1:
+            panels = [
+                replace(panel, title=f"{outcome.label}, {panel.title.lower()}")
+                for panel, outcome in zip(panels, self._outcomes, strict=True)
+            ]
+        else:
+            description += f"; {first.label}, {first.space.rule} ranking"
+        caption = self._caption("", description, first.notices())
+        return replace(parts[0], panels=tuple(panels), caption=caption)
 
     def _query(self) -> Figure:
-        rows = self._experiment.partition
-        ids = [self.dataset.ids[row] for row in rows.queries]
-        if self.query not in (None, *ids):
-            raise InputError(f"{self.query!r} is not a {rows.split} query; one that is: {ids[0]}")
-        outcomes = [found for settings in self.methods for found in self._outcomes(settings)]
-        position = ids.index(self.query) if self.query else 0
-        panels = [figures.query_results(found, position) for found in outcomes]
-        caption = " ".join([f"{self.dataset.name}: {rows.description}.", *outcomes[0].notices()])
-        return Figure("query", tuple(panels), f"{caption} {figures.MARKS}")
+        first = self._outcomes[0]
+        row = row_of(self.dataset, self.query) if self.query else int(first.partition.queries[0])
+        panels = tuple(
+            figures.query_results(outcome, row, self.marks.applied(outcome.ranking_for(row)))
+            for outcome in self._outcomes
+        )
+        if first.position_of(row) is None:
+            caption = self._caption("", "every item is ranked, and none is scored", ())
+        else:
+            caption = self._caption("", first.partition.description, first.notices())
+        marked = f" {figures.RERANKED}" if self.marks else ""
+        return Figure("query", panels, f"{caption} {figures.MARKS}{marked}")
 
 
-def _joined(parts: list[Figure]) -> Figure:
-    return replace(parts[0], panels=tuple(panel for part in parts for panel in part.panels))
+def _caption_of(comparison: Comparison) -> str:
+    """A method that failed is missing from the figure, so the caption says why."""
+    failures = tables.failures(comparison)
+    if not comparison.scored:
+        raise InputError(" ".join(failures) or "No method has finished.")
+    return " ".join([tables.source_of(comparison), *failures])

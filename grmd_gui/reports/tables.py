@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from grmd_gui.common.errors import InputError
+from grmd_gui.common.guard import Guard
 from grmd_gui.reports import latex
+from grmd_gui.reports.commands import command
 from grmd_gui.reports.figures import measure_name
-from grmd_gui.reports.writing import csv_text, write_text
+from grmd_gui.reports.writing import Written, csv_text, write_text
 from grmd_gui.studies.comparison import COLUMNS, Comparison, Entry
 
 LEVEL = 0.05
@@ -32,24 +34,26 @@ def source_of(comparison: Comparison) -> str:
     sentences = [
         f"{comparison.dataset.name}, {splits}: {protocol.split} queries, "
         f"{comparison.gallery_name} gallery{tuned if protocol.budget else ''}.",
-        *(["† Transductive: sees the queries' features, never their labels or pairing."] * marked),
-        *comparison.dataset.notices,
-        *comparison.remarks,
     ]
-    return " ".join(sentences)
+    if marked:
+        sentences.append(
+            "† Transductive: sees the queries' features, never their labels or pairing."
+        )
+    return " ".join([*sentences, *comparison.notices])
+
+
+def failures(comparison: Comparison) -> list[str]:
+    return [f"{entry.label} failed: {entry.error}" for entry in comparison.entries if entry.error]
 
 
 def caption_of(comparison: Comparison) -> str:
     spread = " ± sd" if (comparison.protocol.splits or 1) > 1 else ""
-    failures = [
-        f"{entry.label} failed: {entry.error}" for entry in comparison.entries if entry.error
-    ]
     return " ".join(
         [
             f"{measure_name(comparison.protocol.top)}{spread} on {source_of(comparison)}",
             "Best in bold; * marks a method below the best by a paired t-test over queries "
             f"(p < {LEVEL}, Holm's correction).",
-            *failures,
+            *failures(comparison),
         ]
     )
 
@@ -114,23 +118,23 @@ def document(comparison: Comparison) -> dict[str, Any]:
         "methods": methods,
         "failed": {entry.name: entry.error for entry in comparison.entries if entry.error},
         "skipped": len(comparison.dataset.skipped),
-        "notices": [*comparison.dataset.notices, *comparison.remarks],
+        "notices": comparison.notices,
     }
 
 
-def as_csv(comparison: Comparison, command: str) -> str:
+def as_csv(comparison: Comparison, again: str) -> str:
     whole = document(comparison)
     records = []
     for entry in comparison.entries:
         found = whole["methods"].get(entry.name, {})
         plain = {key: value for key, value in found.items() if not isinstance(value, dict | list)}
         figures = {f"{c}_{key}": value for c in COLUMNS for key, value in found.get(c, {}).items()}
-        context = {"measure": whole["measure"], "source": source_of(comparison), "command": command}
+        context = {"measure": whole["measure"], "source": source_of(comparison), "command": again}
         records.append({"method": entry.name, **plain, **figures, "error": entry.error, **context})
     return csv_text(records)
 
 
-def as_markdown(comparison: Comparison, command: str) -> str:
+def as_markdown(comparison: Comparison, again: str) -> str:
     def plain(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|$&~#])", r"\\\1", text)
 
@@ -138,12 +142,12 @@ def as_markdown(comparison: Comparison, command: str) -> str:
         [f"**{plain(c.text)}**" if c.best else plain(c.text) for c in r] for r in cells(comparison)
     ]
     lines = [f"| {' | '.join(row)} |" for row in (HEADINGS, [*["---"] * 3, *["--:"] * 4], *rows)]
-    return "\n".join([*lines, "", plain(caption_of(comparison)), "", f"    {command}", ""])
+    return "\n".join([*lines, "", plain(caption_of(comparison)), "", f"    {again}", ""])
 
 
-def as_latex(comparison: Comparison, command: str) -> str:
+def as_latex(comparison: Comparison, again: str) -> str:
     rows = [[(cell.text, cell.best) for cell in row] for row in cells(comparison)]
-    return latex.table(HEADINGS, rows, caption_of(comparison), command)
+    return latex.table(HEADINGS, rows, caption_of(comparison), again)
 
 
 RENDERERS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}
@@ -151,10 +155,15 @@ RENDERERS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}
 
 def renderer(path: Path) -> Callable[[Comparison, str], str]:
     if path.suffix.lower() not in RENDERERS:
-        raise InputError(f"{path}: a table's name must end in .md, .csv or .tex.")
+        raise InputError(
+            f"{path}: a table's name must end in .md, .csv or .tex, and a folder's in /."
+        )
     return RENDERERS[path.suffix.lower()]
 
 
-def export_table(comparison: Comparison, path: Path, command: str) -> list[Path]:
-    write_text(path, renderer(path)(comparison, command))
-    return [path]
+def export_table(comparison: Comparison, path: Path, guard: Guard) -> Written:
+    methods = [entry.settings for entry in comparison.entries]
+    again = command("compare", comparison.dataset, methods, comparison.protocol)
+    text = renderer(path)(comparison, again.text(path.parent))
+    write_text(path, text, guard)
+    return Written([path], latex.notices(text) if renderer(path) is as_latex else [])

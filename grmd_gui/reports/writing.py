@@ -4,14 +4,24 @@ import csv
 import io
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from grmd_gui.common.errors import InputError
-from grmd_gui.common.files import replacing
+from grmd_gui.common.guard import Guard
+from grmd_gui.reports.commands import Command
 from grmd_gui.reports.plots import Figure
 
 FORMATS = ("pdf", "svg", "png")
+
+
+@dataclass(frozen=True)
+class Written:
+    paths: list[Path]
+    notices: list[str]  # on what could not be shown as it is
 
 
 def cell(value: Any) -> Any:
@@ -31,50 +41,53 @@ def csv_text(records: Iterable[dict[str, Any]]) -> str:
     return text.getvalue()
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, guard: Guard) -> None:
     # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
     marked = path.suffix.lower() == ".csv" and not text.isascii()
-    with replacing(path) as temporary:
+    with guard.writing(path) as temporary:
         temporary.write_text(text, "utf-8-sig" if marked else "utf-8", "replace")
 
 
-def companions(path: Path) -> tuple[Path, Path]:
-    """Where a figure's numbers go, and its caption with the command that makes it again."""
-    return path.with_suffix(".csv"), path.with_suffix(".txt")
-
-
-def foreign_companions(path: Path) -> tuple[Path, ...]:
-    """Those that exist and are not from an earlier export, such as `pairs.csv` for `pairs.png`."""
-    numbers, note = companions(path)
-    try:
-        with numbers.open("rb") as file:
-            ours = b"panel," in file.read(9)
-    except OSError:
-        ours = False
-    return () if ours else tuple(file for file in (numbers, note) if file.exists())
-
-
-def export_into(figure: Figure, folder: Path, kind: str) -> list[Path]:
-    """Under the figure's own name, which the user did not choose, so none of theirs is replaced."""
-    path = folder / f"{figure.name}.{kind}"
-    if theirs := foreign_companions(path):
-        raise InputError(f"{theirs[0]} is not an earlier export; choose another folder.")
-    return export_figure(figure, path)
-
-
-def export_figure(figure: Figure, path: Path) -> list[Path]:
-    from grmd_gui.reports.drawing import draw
-
+def figure_files(path: Path) -> list[Path]:
+    """The figure, its numbers, and its caption with the command that makes it again."""
     if path.suffix.lower()[1:] not in FORMATS:
         raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png.")
-    with replacing(path) as temporary:
-        draw(figure, temporary)
-    numbers, note = companions(path)
+    return [path, path.with_suffix(".csv"), path.with_suffix(".txt")]
+
+
+def export_figure(figure: Figure, path: Path, guard: Guard) -> Written:
+    from grmd_gui.reports.drawing import draw
+
+    _, numbers, note = paths = figure_files(path)
+    words = [word for command in figure.commands for word in command.words]
+    pasted = next((word for word in words if isinstance(word, Image.Image)), None)
+    pasted_file = path.with_name(f"{path.stem}-picture.png")
+    if pasted is not None:
+        paths.append(pasted_file)
+    guard.check(paths)
+
+    with guard.writing(path) as temporary:
+        notices = draw(figure, temporary)
+    if pasted is not None:
+        with guard.writing(pasted_file) as temporary:
+            pasted.save(temporary, "PNG")
     records = (
         {"panel": panel.title, **record, "source": figure.caption}
         for panel in figure.panels
         for record in panel.numbers()
     )
-    write_text(numbers, csv_text(records))
-    write_text(note, f"{figure.caption}\n\n{figure.command}\n")
-    return [path, numbers, note]
+    write_text(numbers, csv_text(records), guard)
+    lines = []
+    for command in (_for_file(command, path, pasted_file) for command in figure.commands):
+        lines += ["", f"To make it again: {command.where(path.parent)}".strip()]
+        lines.append(command.text(path.parent))
+    write_text(note, "\n".join([figure.caption, *lines, ""]), guard)
+    return Written(paths, notices)
+
+
+def _for_file(command: Command, figure: Path, pasted: Path) -> Command:
+    words = [pasted if isinstance(word, Image.Image) else word for word in command.words]
+    kind = figure.suffix.lower()[1:]
+    if words[1] == "figures" and kind != FORMATS[0]:
+        words += ["--format", kind]
+    return Command(tuple(words))

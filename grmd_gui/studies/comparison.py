@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,7 +17,7 @@ from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.splits import Gallery, Split, partition, resplit
 from grmd_gui.evaluation.judge import Measures
 from grmd_gui.evaluation.significance import holm, paired_p_value
-from grmd_gui.methods.grmd.method import Uncoupled
+from grmd_gui.methods.grmd.method import Mdcr, Uncoupled
 from grmd_gui.methods.settings import Settings
 from grmd_gui.models.experiment import Experiment
 from grmd_gui.studies.parallel import Workers
@@ -24,6 +25,8 @@ from grmd_gui.studies.tuning import tune, validation_folds
 
 Column: TypeAlias = Literal["i2t", "t2i", "average"]
 COLUMNS: tuple[Column, ...] = ("i2t", "t2i", "average")
+_CRASHED = "Its process ended, most likely for want of memory."
+_MOST_NOTICES = 6  # many splits can each have their own
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Protocol:
     def experiment(self, dataset: Dataset, live: bool = False) -> Experiment:
         rows = partition(dataset, self.split, self.gallery, self.seed)
         return Experiment(dataset, rows, self.seed, live)
+
+    def tuning_folds(self, dataset: Dataset) -> list[Experiment]:
+        return validation_folds(dataset, self.gallery, self.seed, self.split) if self.budget else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,21 +67,21 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One row of the table, holding the runs finished so far by their split."""
+    """One row of the table, holding the runs finished so far, one for each split."""
 
     name: str
     settings: Settings
     title: str | None = None  # in place of the method's label
-    runs: tuple[tuple[int, Run], ...] = ()
+    runs: tuple[Run, ...] = ()
     error: str | None = None
 
     @property
     def done(self) -> list[Run]:
-        return [] if self.error else [run for _, run in self.runs]
+        return [] if self.error else list(self.runs)
 
     @property
     def label(self) -> str:
-        return self.title or (self.runs[0][1].label if self.runs else self.settings.method.label())
+        return self.title or (self.runs[0].label if self.runs else self.settings.method.label())
 
     def mean(self, column: Column) -> float:
         return float(np.mean([run.ap(column).mean() for run in self.done]))
@@ -98,7 +104,12 @@ class Comparison:
     protocol: Protocol
     gallery_name: str
     entries: tuple[Entry, ...]
-    remarks: tuple[str, ...] = ()  # for captions
+    split_notices: tuple[str, ...] = ()  # on the splits that were scored
+    remarks: tuple[str, ...] = ()  # the caller's own, for captions
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.split_notices, *self.dataset.reading_notices, *self.remarks]
 
     @property
     def scored(self) -> list[Entry]:
@@ -124,9 +135,16 @@ class Comparison:
 def ablations(settings: Settings) -> list[Entry]:
     """GRMD beside its two ablations in the paper."""
     apart = Settings(*(Uncoupled().changed(settings[side].values()) for side in DIRECTIONS))
+    # MDCR is GRMD with no α, which tuning therefore cannot move from 0.
+    no_graph = Settings(
+        *(
+            Mdcr().changed({name: settings[side][name] for name in Mdcr.parameters()})
+            for side in DIRECTIONS
+        )
+    )
     return [
         Entry("grmd", settings),
-        Entry("ablation-a", settings.changed({"alpha": 0}), "A: no graph term"),
+        Entry("ablation-a", no_graph, "A: no graph term"),
         Entry("ablation-b", apart, "B: no correlation term"),
     ]
 
@@ -140,40 +158,56 @@ def compare(
 ) -> Comparison:
     """`on_update` sees the table as it fills in. A method's failure is kept in its entry."""
     gallery_name = protocol.experiment(dataset).partition.gallery_name
-    comparison = Comparison(dataset, protocol, gallery_name, tuple(entries))
+    notices = tuple(_split_notices(dataset, protocol))
+    comparison = Comparison(dataset, protocol, gallery_name, tuple(entries), notices)
     on_update(comparison)
     count = (protocol.splits or 1) * len(entries)
     results = _results(dataset, entries, protocol, workers.suited_to(len(dataset), count))
-    for split, row, result in track(results, "Comparing methods", count):
+    for row, result in track(results, "Comparing methods", count):
         rows = list(comparison.entries)
         if isinstance(result, str):
             rows[row] = replace(rows[row], error=result)
         else:
-            rows[row] = replace(rows[row], runs=(*rows[row].runs, (split, result)))
-        on_update(comparison := replace(comparison, entries=tuple(rows)))
+            rows[row] = replace(rows[row], runs=(*rows[row].runs, result))
+        comparison = replace(comparison, entries=tuple(rows))
+        on_update(comparison)
     return comparison
+
+
+def _dealt(dataset: Dataset, protocol: Protocol) -> Iterator[Dataset]:
+    """The dataset under each split that the protocol scores."""
+    if protocol.splits:
+        yield from (resplit(dataset, protocol.seed + split) for split in range(protocol.splits))
+    else:
+        yield dataset
+
+
+def _split_notices(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
+    found = Counter(
+        notice for data in _dealt(dataset, protocol) for notice in protocol.experiment(data).notices
+    )
+    for notice, count in found.most_common(_MOST_NOTICES):
+        everywhere = count == (protocol.splits or 1)
+        yield notice if everywhere else f"In {count} of the {protocol.splits} splits: {notice}"
 
 
 def _results(
     dataset: Dataset, entries: Sequence[Entry], protocol: Protocol, workers: Workers
-) -> Iterator[tuple[int, int, Run | str]]:
-    for split in range(protocol.splits or 1):
-        data = resplit(dataset, protocol.seed + split) if protocol.splits else dataset
-        experiment = protocol.experiment(data)
-        folds = validation_folds(data, protocol.gallery, protocol.seed) if protocol.budget else []
+) -> Iterator[tuple[int, Run | str]]:
+    for data in _dealt(dataset, protocol):
+        experiment, folds = protocol.experiment(data), protocol.tuning_folds(data)
         jobs: dict[int, Callable[[], Run | str]] = {}
         for row, entry in enumerate(entries):
             try:
                 experiment.require_scalable(entry.settings.method)
             except InputError as error:
-                yield split, row, str(error)
+                yield row, str(error)
                 continue
             for each in (experiment, *folds):  # encode here, so that workers need no files
                 each.features(entry.settings.method)
             jobs[row] = partial(_run, experiment, folds, entry.settings, protocol)
-        crash = "Its process ended, most likely for want of memory."
-        for position, result in workers.run(list(jobs.values()), lambda _: crash):  # noqa: B023
-            yield split, list(jobs)[position], result
+        for position, result in workers.run(list(jobs.values()), lambda: _CRASHED):
+            yield list(jobs)[position], result
 
 
 def _run(
@@ -184,6 +218,7 @@ def _run(
             settings = tune(folds, settings, protocol.budget, protocol.top).settings
         # A fresh problem, so that no method's time is flattered by another's preparation.
         experiment = shared.fresh()
+        settings.method.warm_up()  # imports are no part of training
         start = time.perf_counter()
         problem = experiment.problem(settings.method)
         spaces = {side: settings[side].space(problem, side) for side in DIRECTIONS}

@@ -16,7 +16,7 @@ from grmd_gui.models.experiment import Experiment
 
 # The paper's four values, and two more to reach those that it goes on to choose.
 GRID = (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0)
-HELD = {"alpha": 0.1, "beta1": 1.0, "beta2": 1.0}
+VARIED = ("alpha", "beta1", "beta2")
 ITERATIONS = 20
 
 
@@ -25,10 +25,12 @@ class Sensitivity:
     direction: Direction
     rows: str  # the parameter that varies down `maps`
     columns: str
+    held: str
+    held_at: float
     maps: Array
 
     def values(self, row: int, column: int) -> dict[str, float]:
-        return HELD | {self.rows: GRID[row], self.columns: GRID[column]}
+        return {self.rows: GRID[row], self.columns: GRID[column], self.held: self.held_at}
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +62,17 @@ def sweep(
 
 
 def sensitivity(
-    validation: Experiment, settings: Settings, top: int | None = None
+    validation: Experiment,
+    settings: Settings,
+    top: int | None = None,
+    directions: Sequence[Direction] = DIRECTIONS,
 ) -> list[Sensitivity]:
-    """The paper's grids: two of α, β₁ and β₂ vary while the third is held."""
+    """The paper's grids: two of α, β₁ and β₂ vary while the third stays as `settings` has it."""
     grids = []
-    for direction, pair in track(list(product(DIRECTIONS, combinations(HELD, 2))), "Sensitivity"):
-        method = settings[direction].changed(dict(HELD))
+    for direction, pair in track(list(product(directions, combinations(VARIED, 2))), "Sensitivity"):
+        method, (held,) = settings[direction], set(VARIED) - set(pair)
         maps = sweep(validation, method, direction, dict.fromkeys(pair, GRID), top)
-        grids.append(Sensitivity(direction, *pair, maps))
+        grids.append(Sensitivity(direction, *pair, held, method[held], maps))
     return grids
 
 

@@ -9,13 +9,14 @@ import numpy as np
 from grmd_gui.common.arrays import DIRECTIONS, Direction
 from grmd_gui.common.progress import check, track
 from grmd_gui.data.dataset import Dataset
-from grmd_gui.data.splits import Gallery, folds
+from grmd_gui.data.splits import Gallery, Split, tuning_folds
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.settings import Settings
 from grmd_gui.models.experiment import Experiment
 from grmd_gui.studies.parallel import Workers
 
 BUDGET = 60  # settings tried for each direction
+COMPARISON_BUDGET = 20  # the same, where every method of a table is tuned
 # A quarter of the budget explores the whole range; the rest closes in on the best so far.
 _SPREADS = (None, 0.2, 0.1, 0.05)
 Trial = tuple[Direction, Method]
@@ -37,8 +38,12 @@ class Tuning:
         return float(np.mean(list(self.start_maps.values())))
 
 
-def validation_folds(dataset: Dataset, gallery: Gallery | None, seed: int) -> list[Experiment]:
-    return [Experiment(dataset, rows, seed, live=True) for rows in folds(dataset, gallery, seed)]
+def validation_folds(
+    dataset: Dataset, gallery: Gallery | None, seed: int, split: Split = "test"
+) -> list[Experiment]:
+    """To tune on, when the result will be scored on `split`."""
+    parts = tuning_folds(dataset, split, gallery, seed)
+    return [Experiment(dataset, rows, seed, live=True) for rows in parts]
 
 
 def tune(

@@ -15,8 +15,12 @@ from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from grmd_gui.common.files import state_folder
+from grmd_gui.data.dataset import ImportOptions
+from grmd_gui.data.splits import Gallery
 from grmd_gui.features import neural
-from grmd_gui.ui.state.documents import Documents, Opening
+from grmd_gui.methods.settings import Settings
+from grmd_gui.ui.state.documents import Documents
+from grmd_gui.ui.state.opening import Opening
 from grmd_gui.ui.state.session import Session
 
 if TYPE_CHECKING:
@@ -28,28 +32,39 @@ _open_windows: list["MainWindow"] = []
 def open_window(
     path: str | os.PathLike[str] | None = None,
     model: str | os.PathLike[str] | None = None,
-    **choices: Any,
+    *,
+    options: ImportOptions | None = None,
+    settings: Settings | None = None,
+    gallery: Gallery | None = None,
 ) -> "MainWindow":
     """Show the window and return at once, using the running QApplication if there is one.
 
-    Without `path` it returns to where it was left, or opens the sample. `choices` may give
-    `options` (ImportOptions), `settings` (Settings) and `gallery`.
+    Without `path` it returns to where it was left, or opens the sample. `options`, `settings` and
+    `gallery` are as `grmd open` takes them.
     """
+    if path is not None and Path(path).suffix.lower() == ".grmd":
+        path, model = None, path
+    chosen = Opening(
+        os.fspath(path or ""), options, Path(model) if model else None, settings, gallery
+    )
     _start_qt()
     if not _open_windows:
         _host.start()
     documents = Documents(Session())
-    if path is not None and Path(path).suffix.lower() == ".grmd":
-        path, model = None, path
-    choices["model"] = Path(model) if model else None
-    if path is None:
-        documents.reopen(**choices)
-    else:
-        documents.open(Opening(os.fspath(path), **choices))
-    # Imported only now, so that the data loads meanwhile.
-    from grmd_gui.ui.window import MainWindow
+    try:
+        if path is None:
+            documents.reopen(chosen)
+        else:
+            documents.open(chosen)
+        # Imported only now, so that the data loads meanwhile.
+        from grmd_gui.ui.window import MainWindow
 
-    window = MainWindow(documents)
+        window = MainWindow(documents)
+    except BaseException:
+        documents.session.close()
+        if not _open_windows:
+            _host.stop()
+        raise
     _open_windows.append(window)
     window.closed.connect(lambda: _forget(window))
     window.show()
@@ -76,10 +91,12 @@ class _Host:
         self._interval = sys.getswitchinterval()
         QTimer.singleShot(0, self._hurry)  # not yet: it would only slow the imports
         # A collection that starts in a worker would destroy Qt objects on the wrong thread.
+        self._collected, self._may_freeze = gc.isenabled(), gc.get_freeze_count() == 0
         gc.disable()
         self._collector, self._rounds = QTimer(interval=200), 0
         self._collector.timeout.connect(self._collect)
-        self._collector.start()
+        if self._collected:
+            self._collector.start()
         neural.runner.apart = True
         self._log: logging.Handler = logging.NullHandler()
         with suppress(OSError):
@@ -98,7 +115,7 @@ class _Host:
     def _collect(self) -> None:
         """Searching everything for cycles stalls the window, so waits until the user is away."""
         self._rounds += 1
-        if self._rounds == 1:
+        if self._rounds == 1 and self._may_freeze:  # thawing would thaw the host's objects too
             gc.freeze()  # the modules just imported, which would take longest to search
         elif self._rounds > 600 and not QApplication.activeWindow():
             self._rounds = 1
@@ -109,9 +126,11 @@ class _Host:
     def stop(self) -> None:
         sys.setswitchinterval(self._interval)
         self._collector.stop()
-        gc.unfreeze()
-        gc.collect()  # or earlier windows would be frozen again with the next
-        gc.enable()
+        if self._collected:
+            if self._may_freeze:
+                gc.unfreeze()
+            gc.collect()  # or earlier windows would be frozen again with the next
+            gc.enable()
         neural.runner.stop()
         logging.getLogger("grmd_gui").removeHandler(self._log)
         self._log.close()

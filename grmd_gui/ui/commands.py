@@ -19,8 +19,8 @@ from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.dialogs.attributes import AttributeDialog
 from grmd_gui.ui.dialogs.importing import ImportDialog
 from grmd_gui.ui.dialogs.why import WhyDialog
-from grmd_gui.ui.state.documents import Opening
-from grmd_gui.ui.state.exports import figure_of
+from grmd_gui.ui.state.exports import figure_of, shows_pinned
+from grmd_gui.ui.state.opening import Opening
 from grmd_gui.ui.state.workspace import Source
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class Commands(QObject):
         super().__init__(window)
         self.window, self.session, self.documents = window, window.session, window.documents
         self.documents.unclear.connect(self.import_dataset)
+        self.documents.interrupted.connect(self._offer_to_resume)
 
     def unless_losing(self, then: Callable[[], Any]) -> None:
         """Asks first if the model on show could not be made again."""
@@ -44,6 +45,10 @@ class Commands(QObject):
     def open(self, opening: Opening) -> None:
         self.window.banner.hide()
         self.unless_losing(partial(self.documents.open, opening))
+
+    def _offer_to_resume(self, opening: Opening) -> None:
+        text = f"Opening {Path(opening.path).name} was cancelled. What was encoded so far is kept."
+        self.window.banner.say(text, "Resume", partial(self.open, opening))
 
     def open_path(self, path: Path | str) -> None:
         """A dataset, a model or a picture to search with, by its name."""
@@ -68,6 +73,7 @@ class Commands(QObject):
         opening = opening or (Opening(dataset.source, dataset.options) if dataset else Opening(""))
         dialog = ImportDialog(self.window, self.window.thumbnails, opening)
         dialog.chosen.connect(self.open)
+        dialog.rejected.connect(partial(self.session.said.emit, "Cancelled: the import"))
         dialog.open()
 
     def take(self, data: QMimeData) -> bool:
@@ -81,7 +87,6 @@ class Commands(QObject):
             )
             self.session.search(pictures.shrunk(pictures.as_rgb(picture)))
         elif data.text().strip():
-            self.window.queries.search.setText(data.text().strip())
             self.session.search(data.text().strip())
         else:
             return False
@@ -93,23 +98,30 @@ class Commands(QObject):
             self.session.said.emit("The clipboard holds no picture or text")
 
     def save_model(self) -> None:
+        def chosen(path: Path) -> None:
+            writer = self.documents.model_writer(path)
+            files.write(self.window, self.session, "Saving the model", writer)
+
         name = f"{self.session.settings.method.name}.grmd"
-        files.save(self.window, "Save the model", name, files.MODELS, self.documents.save_model)
+        files.save(self.window, "Save the model", name, files.MODELS, chosen)
 
     def export_figure(self, kind: str) -> None:
         if view := self.session.view:
-            remarks = self.session.remarks * (view.request.protocol.split == "test")
-            files.export_figure(
-                self.window, self.session, kind, partial(figure_of, view, kind, remarks)
-            )
+            request, shown = view.request, [view.request.source.settings]
+            if request.pinned and shows_pinned(view) and kind in ("pr", "per-class"):
+                shown.append(request.pinned.settings)
+            remarks = self.session.remarks(request.protocol.split, *shown)
+            make = partial(figure_of, view, kind, remarks)
+            files.export_figure(self.window, self.session, kind, make)
 
     def export_rankings(self) -> None:
         if outcome := self.session.view and self.session.view.outcome:
 
-            def write(folder: Path) -> None:
-                self.session.write("Exporting", partial(export_rankings, outcome, folder))
+            def chosen(folder: Path) -> None:
+                work = partial(export_rankings, outcome, folder)
+                files.write(self.window, self.session, "Exporting the lists", work)
 
-            files.open_folder(self.window, "Export the ranked lists and vectors to", write)
+            files.open_folder(self.window, "Export the ranked lists and vectors to", chosen)
 
     def on_result(self, action: Callable[[int], None]) -> None:
         if (row := self.window.results.current_row()) is not None:
@@ -125,7 +137,16 @@ class Commands(QObject):
             AttributeDialog(self.window, self.window.thumbnails, workspace, protocol).show()
 
     def reset(self) -> None:
-        self.session.use(Source(Settings.of(self.session.settings.method.name)))
+        """The defaults are nobody's choice, so returning to them on Test is no peek."""
+        self.session.use(Source(Settings.of(self.session.settings.method.name)), by_hand=False)
+
+    def start_afresh(self) -> None:
+        text = (
+            "Return to Validation and to every method's default parameters, and clear the notice "
+            "on this dataset's test figures? History is kept. Later test figures are fair only if "
+            "what you have seen on Test does not guide your choices."
+        )
+        files.confirm(self.window, text, "Start afresh", self.session.start_afresh)
 
     def choose_top(self) -> None:
         text = "Score only each query's first R results (0 for the whole gallery):"
@@ -147,9 +168,8 @@ class Commands(QObject):
 
         def done(found: tuning.Tuning) -> None:
             if session.workspace is workspace:
-                session.history.record(
-                    Source(found.settings), session.request.pinned
-                ).name = f"{start.method.label()}, auto-tuned"
+                run = session.history.record(Source(found.settings), session.request.pinned)
+                run.rename(run.name or f"{start.method.label()}, auto-tuned")
                 session.use(Source(found.settings), by_hand=False)
                 session.said.emit(
                     f"Tuned: validation {measure_name(protocol.top)} "

@@ -17,6 +17,7 @@ from grmd_gui.ui.panels.queries import QueryPanel
 from grmd_gui.ui.panels.results import ResultsPanel
 from grmd_gui.ui.panels.status import Activity
 from grmd_gui.ui.panels.tabs import Tabs
+from grmd_gui.ui.shortcuts import ShortcutKeeper
 from grmd_gui.ui.state.documents import Documents
 from grmd_gui.ui.state.session import Session
 from grmd_gui.ui.theme import THEMES, apply_theme
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
         }
         self.docks = {title: _dock(title, panel, self) for title, panel in panels.items()}
         self.commands = Commands(self)
+        ShortcutKeeper(self)
         self.menus = menus = Menus(self)
         for action, text in (
             (menus.tune, "Auto-tune"),
@@ -217,12 +219,12 @@ class MainWindow(QMainWindow):
     def _shut_down(self) -> None:
         self._closing = True
         self._put_back(self._aside)
-        self.documents.saved.layout = {
+        layout = {
             "geometry": bytes(self.saveGeometry().toHex().data()).decode(),
             "docks": bytes(self.saveState().toHex().data()).decode(),
             "theme": self.theme,
         }
-        self.documents.close()
+        self.documents.close(layout)
         self.session.close()
         self.closed.emit()
         self.close()

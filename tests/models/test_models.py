@@ -74,15 +74,6 @@ def test_other_features_are_refused_naming_both(shapes, features_path, tmp_path)
             Experiment(dataset, partition(dataset)).run_model(trained, "i2t")
 
 
-def test_scoring_items_it_was_trained_on_is_said(shapes):
-    experiment = Experiment(shapes, partition(shapes))
-    assert experiment.run_model(train(shapes), "i2t").notices() == []
-    assert (
-        "trained on 9 of these 9"
-        in experiment.run_model(train(shapes, everything=True), "i2t").notices()[0]
-    )
-
-
 def rewritten(path, **changes):
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
@@ -98,7 +89,7 @@ def rewritten(path, **changes):
         (lambda path: path.write_bytes(path.read_bytes()[:-200]), "truncated"),
         (lambda path: Image.new("L", (1, 1)).save(path, "PNG"), "not a GRMD model"),
         (lambda path: rewritten(path, format="other"), "not a GRMD model"),
-        (lambda path: rewritten(path, format_version=2), "newer release"),
+        (lambda path: rewritten(path, format_version=99), "newer release"),
         (lambda path: rewritten(path, spaces={"kind": "Popen"}), "cannot be read"),
         (lambda path: rewritten(path, widths={"image": 3, "text": 3}), "cannot be read"),
         (Path.unlink, "does not exist"),

@@ -164,7 +164,7 @@ def test_a_sensitivity_cell_is_the_validation_map_of_its_settings(dataset):
     ]
     assert (grid.direction, grid.rows, grid.columns) == ("t2i", "alpha", "beta2")
     expected = maps(
-        dataset, Settings.of(assignments=["alpha=10", "beta2=0.01", "beta1=1"]), "validation"
+        dataset, Settings.of(assignments=["alpha=10", "beta2=0.01", "beta1=0.4"]), "validation"
     )[1]
     assert grid.maps[5, 2] == pytest.approx(expected, abs=1e-4)
 

@@ -1,8 +1,9 @@
 """Working the window as a user does."""
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDropEvent
+from PySide6.QtGui import QAction, QDropEvent, QImage, QPainter
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
 from shiboken6 import isValid
 
 from grmd_gui.ui.state.lane import Lane
@@ -53,10 +54,41 @@ def drag_slider(slider, share):
     )
 
 
-def trigger(window, text):
-    next(
+def action(window, text):
+    return next(
         a for a in window.findChildren(QAction) if a.text().replace("&", "").rstrip("…") == text
-    ).trigger()
+    )
+
+
+def trigger(window, text):
+    action(window, text).trigger()
+
+
+def answer(window, text):
+    """Presses a button of the question on show, and returns that question."""
+    (box,) = (box for box in window.findChildren(QMessageBox) if box.isVisible())
+    question = box.text()
+    click(next(button for button in box.buttons() if button.text().replace("&", "") == text))
+    return question
+
+
+def type_search(window, text):
+    window.activateWindow()
+    window.queries.search.setFocus()
+    QTest.keyClicks(window.queries.search, text)
+    QTest.keyClick(window.queries.search, Qt.Key.Key_Return)
+
+
+def tick_labels(plot, side):
+    """The numbers that are painted along an axis, and where each stands in the data's units."""
+    plot.repaint()
+    image, labels = QImage(1, 1, QImage.Format.Format_RGB32), {}
+    axis = plot.getAxis(side)
+    with QPainter(image) as painter:
+        for area, _, text in axis.generateDrawSpecs(painter)[2]:
+            point = plot.box.mapSceneToView(axis.mapToScene(area.center()))
+            labels[text] = point.x() if side == "bottom" else point.y()
+    return labels
 
 
 def drop(window, path):

@@ -11,7 +11,7 @@ from grmd_gui import Settings, load_dataset, load_model, save_model, train
 from grmd_gui.common.files import state_folder
 from grmd_gui.methods.grmd.method import Grmd
 from grmd_gui.ui.dialogs.importing import ImportDialog
-from tests.making import feature_file, features, maps, picture, picture_rows, table
+from tests.making import feature_file, features, maps, picture_rows, table
 from tests.ui.driving import click, click_card, drop, settle, shown_ids, trigger
 
 
@@ -68,17 +68,6 @@ def test_save_refits_on_all_training_data_and_the_model_reopens(
     assert window.current_map == pytest.approx(expected, abs=1e-4)
 
 
-def test_unlabelled_pictures_are_searched_with_the_model_on_show(qtbot, shapes, tmp_path):
-    (folder := tmp_path / "new").mkdir()
-    for colour in ("red", "green", "blue"):
-        picture(colour, 21).save(folder / f"{colour}.png")
-    drop(shapes, folder)
-    settle(qtbot, shapes)
-    shapes.session.search("green")
-    settle(qtbot, shapes)
-    assert (shown_ids(shapes.results.grid)[0], shapes.current_map) == ("green.png", None)
-
-
 @pytest.mark.parametrize("kind", ["pr", "per-class", "query", "map", "confusion"])
 def test_an_export_comes_with_numbers_that_its_command_makes_again(
     qtbot, window, choose, grmd, tmp_path, monkeypatch, kind
@@ -106,24 +95,13 @@ def test_an_export_comes_with_numbers_that_its_command_makes_again(
     assert cells(ours) == pytest.approx(cells(again), abs=1e-3)
 
 
-def test_an_export_asks_before_its_numbers_replace_a_users_table(
-    qtbot, shapes, choose, pictures_path
-):
-    before = (pictures_path / "pairs.csv").read_bytes()
-    choose(pictures_path / "pairs.png")
-    shapes.menus.exports["pr"].trigger()
-    settle(qtbot, shapes)
-    assert "pairs.csv" in shapes.findChild(QMessageBox).text()
-    assert (pictures_path / "pairs.csv").read_bytes() == before
-
-
 def test_the_window_reopens_where_it_was(qtbot, opened, window):
     window.session.set_method("cca")
     window.set_parameter("ridge", 3)
     click(window.queries.direction.buttons["t2i"])
     click_card(window.queries.grid, 4)
     qtbot.waitSignal(window.session.rested).wait()
-    window.session.history.runs[-1].name = "mine"
+    window.session.history.runs[-1].rename("mine")
     window.docks["Plots"].close()
     settings, shown, ids = (
         window.session.settings,

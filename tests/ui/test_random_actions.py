@@ -33,6 +33,9 @@ def assert_nothing_is_stale(window):
     )
     request, source = view.request, view.request.source
     fresh = request.protocol.experiment(view.dataset)
+    if not view.outcome:  # a saved model that was trained on every query
+        assert source.model and "none is left to score" in window.parameters.score.notices.text()
+        return
     if source.model:
         outcome = fresh.run_model(source.model, request.direction)
     else:

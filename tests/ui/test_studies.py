@@ -47,7 +47,10 @@ def test_sliders_work_during_a_long_job_which_can_be_cancelled(qtbot, window):
     qtbot.waitUntil(window.activity.stop.isVisible)
     assert window.session.jobs.jobs and "Comparing" in window.activity.text.text()
     click(window.activity.stop)
-    assert not window.session.jobs.jobs and window.statusBar().currentMessage() == "Cancelled"
+    assert (
+        not window.session.jobs.jobs
+        and window.statusBar().currentMessage() == "Cancelled: Comparing methods"
+    )
 
 
 def test_traces_score_validation_data_even_while_test_is_on_show(qtbot, window, noisy_path):
@@ -207,7 +210,7 @@ def test_a_sensitivity_cell_moves_the_sliders_there(qtbot, window):
     assert [window.parameters.rows[name].box.value() for name in ("alpha", "beta1", "beta2")] == [
         10,
         0.001,
-        1,
+        0.1,
     ]
     assert window.current_map == pytest.approx(plot.panel.values[5, 1])
 

@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from grmd_gui.common.errors import explain
 from grmd_gui.models.attributes import NDCG_AT, AttributeResults, AttributeSearch
 from grmd_gui.reports.figures import item_card
 from grmd_gui.reports.plots import Card
 from grmd_gui.studies.comparison import Protocol
 from grmd_gui.ui.dialogs.base import Dialog
 from grmd_gui.ui.state.lane import Job
+from grmd_gui.ui.state.wording import worded
 from grmd_gui.ui.state.workspace import Workspace
 from grmd_gui.ui.widgets.basics import Checklist, Text, button, column, named, row
 from grmd_gui.ui.widgets.cards import CardGrid
@@ -42,7 +42,7 @@ class AttributeDialog(Dialog):
         )
 
     def _fail(self, error: Exception) -> None:
-        self.status.setText(explain(error))
+        self.status.setText(worded(error))
 
     def _ready(self, finder: AttributeSearch) -> None:
         self._finder, classes = finder, finder.dataset.classes

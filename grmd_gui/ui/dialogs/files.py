@@ -1,14 +1,20 @@
 """Asking for files and folders, and for confirmation."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from grmd_gui.common.exports import is_export
+from grmd_gui.common.guard import Guard, WouldReplace
 from grmd_gui.data import cells, pictures, variables
+from grmd_gui.models.inputs import inputs_of
 from grmd_gui.reports import writing
 from grmd_gui.reports.plots import Figure
+from grmd_gui.reports.writing import Written
+from grmd_gui.ui.state.lane import Job
 from grmd_gui.ui.state.session import Session
 
 
@@ -34,34 +40,66 @@ def open_folder(parent: QWidget, title: str, then: Then) -> None:
         then(Path(name))
 
 
-def save(
-    parent: QWidget,
-    title: str,
-    name: str,
-    kinds: dict[str, str],
-    then: Then,
-    beside: Callable[[Path], tuple[Path, ...]] = lambda path: (),
-) -> None:
-    """The file dialog asks before replacing the typed name; this asks about any other file."""
+def save(parent: QWidget, title: str, name: str, kinds: dict[str, str], then: Then) -> None:
+    """`write` asks before it replaces a user's file, so the file dialog need not. It does ask
+    about an earlier model, which unlike a figure comes with no command to make it again."""
     filters = {_pattern(text, {suffix}): suffix for suffix, text in kinds.items()}
-    typed, chosen = QFileDialog.getSaveFileName(parent, title, name, ";;".join(filters))
+    options = QFileDialog.Option(0) if kinds == MODELS else QFileDialog.Option.DontConfirmOverwrite
+    typed, chosen = QFileDialog.getSaveFileName(
+        parent, title, name, ";;".join(filters), "", options
+    )
     if not typed:
         return
-    path = Path(typed)
-    if path.suffix.lower() not in kinds:
-        path = Path(typed + filters.get(chosen, next(iter(kinds))))
-    unasked = [path] * (path != Path(typed)) + [*beside(path)]
-    if lost := [file.name for file in unasked if file.exists()]:
-        confirm(parent, f"This would replace {' and '.join(lost)}.", "Replace", lambda: then(path))
+    if Path(typed).suffix.lower() in kinds:
+        return then(Path(typed))
+    path = Path(typed + filters.get(chosen, next(iter(kinds))))
+    if kinds == MODELS and is_export(path):  # the dialog has not seen this name
+        confirm(parent, f"This would replace {path.name}.", "Replace", partial(then, path))
     else:
         then(path)
 
 
-def export_figure(parent: QWidget, session: Session, name: str, make: Callable[[], Figure]) -> None:
-    def write(path: Path) -> None:
-        session.write("Exporting the figure", lambda: writing.export_figure(make(), path))
+def write(parent: QWidget, session: Session, title: str, work: Callable[[Guard], Written]) -> None:
+    """Queue a job that writes files, and ask if it would replace any of the user's own."""
+    view = session.view
+    query = view.query.picture if view and view.query else None
 
-    save(parent, "Export the figure", f"{name}.pdf", FIGURES, write, writing.foreign_companions)
+    def attempt(approved: tuple[Path, ...]) -> None:
+        def guarded() -> Written:
+            inputs = inputs_of(view.dataset) if view else []
+            if isinstance(query, Path):
+                inputs.append(query)
+            return work(Guard(inputs, approved=approved))
+
+        def failed(error: Exception) -> None:
+            if not isinstance(error, WouldReplace):
+                return session.report(error)
+            names = ", ".join(path.name for path in error.paths)
+            text = f"This would replace your own {names}, in {error.paths[0].parent}."
+            confirm(parent, text, "Replace", partial(attempt, (*approved, *error.paths)))
+
+        session.jobs.submit(Job(title, guarded, done, failed, saves=True))
+
+    def done(written: Written) -> None:
+        first, *others = written.paths
+        session.said.emit(
+            f"Wrote {first}" + (f" and {len(others)} more beside it" if others else "")
+        )
+        if written.notices:
+            session.warned.emit(" ".join(written.notices))
+
+    attempt(())
+
+
+def export_figure(parent: QWidget, session: Session, name: str, make: Callable[[], Figure]) -> None:
+    def chosen(path: Path) -> None:
+        def work(guard: Guard) -> Written:
+            guard.check(writing.figure_files(path))
+            return writing.export_figure(make(), path, guard)
+
+        write(parent, session, "Exporting the figure", work)
+
+    save(parent, "Export the figure", f"{name}.pdf", FIGURES, chosen)
 
 
 def confirm(

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from grmd_gui.common.arrays import MODALITIES, Modality
-from grmd_gui.common.errors import Roles, UnclearInput, explain
+from grmd_gui.common.errors import Roles, UnclearInput
 from grmd_gui.data.dataset import GIVEN, Dataset, ImportOptions
 from grmd_gui.data.loading import load_dataset
 from grmd_gui.data.names import NONE
@@ -23,8 +23,9 @@ from grmd_gui.features.extraction import ENCODERS
 from grmd_gui.reports.figures import item_card
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.dialogs.base import Dialog
-from grmd_gui.ui.state.documents import Opening
 from grmd_gui.ui.state.lane import Job
+from grmd_gui.ui.state.opening import Opening
+from grmd_gui.ui.state.wording import worded
 from grmd_gui.ui.widgets.basics import (
     Choice,
     Text,
@@ -142,7 +143,7 @@ class ImportDialog(Dialog):
         self._offer(dataset.roles)
 
     def _show_error(self, error: Exception) -> None:
-        self.summary.setPlainText(explain(error))
+        self.summary.setPlainText(worded(error, "Choose on the left."))
         self._offer(error.roles if isinstance(error, UnclearInput) else Roles())
 
     def _offer(self, roles: Roles) -> None:
@@ -176,7 +177,11 @@ class ImportDialog(Dialog):
                 self.encoders[side].currentText().strip() or dataset.encoder(side)
                 for side in MODALITIES
             )
-            options = replace(dataset.options, image_encoder=image, text_encoder=text)
+            options = dataset.options
+            if image != dataset.image_encoder:
+                options = replace(options, image_encoder=image)
+            if text != dataset.text_encoder:
+                options = replace(options, text_encoder=text)
             dataset = replace(dataset, options=options, image_encoder=image, text_encoder=text)
             self.chosen.emit(replace(self._opening, options=options, dataset=dataset))
             self.accept()

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from grmd_gui.common.errors import explain
 from grmd_gui.reports.plots import Bars, Figure, Series
 from grmd_gui.studies.insight import Explanation, explain_result
 from grmd_gui.ui.dialogs.base import Dialog
 from grmd_gui.ui.panels.results import cards_of
 from grmd_gui.ui.state.lane import Job
+from grmd_gui.ui.state.wording import worded
 from grmd_gui.ui.state.workspace import View
 from grmd_gui.ui.widgets.basics import Text, button, column, row
 from grmd_gui.ui.widgets.cards import CardView
@@ -24,7 +24,7 @@ class WhyDialog(Dialog):
     def __init__(self, parent: QWidget, thumbnails: Thumbnails, view: View, result: int) -> None:
         super().__init__(parent, "Why this result", 720, 480)
         ranking, model = view.ranking, view.request.source.model
-        assert ranking
+        assert ranking and view.collection
         rank = int((ranking.rows[ranking.order] == result).argmax())
         cards = CardView("Query", thumbnails), CardView("Result", thumbnails)
         for widget, card in zip(
@@ -38,7 +38,7 @@ class WhyDialog(Dialog):
         classes = model.classes if model else view.dataset.classes
         work = partial(explain_result, view.collection, ranking, view.features, result, classes)
         self.lane.submit(
-            Job("Explaining", work, self._show, lambda e: self.words.setText(explain(e)))
+            Job("Explaining", work, self._show, lambda e: self.words.setText(worded(e)))
         )
 
     def _show(self, found: Explanation) -> None:

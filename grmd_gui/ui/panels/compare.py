@@ -1,5 +1,6 @@
 """The Compare tab: a table that fills in, its figures, and one query under two methods."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,15 +16,20 @@ from PySide6.QtWidgets import (
     QTabWidget,
 )
 
+from grmd_gui.common.errors import InputError
+from grmd_gui.data.dataset import Dataset
 from grmd_gui.methods.registry import METHODS
 from grmd_gui.reports import tables
-from grmd_gui.reports.commands import command
+from grmd_gui.reports.plots import Figure
 from grmd_gui.reports.study import Study
 from grmd_gui.studies.comparison import Comparison, Entry, compare
+from grmd_gui.studies.tuning import COMPARISON_BUDGET
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.panels.insight import Tab
 from grmd_gui.ui.panels.parameters import method_options
 from grmd_gui.ui.panels.side_by_side import SideBySide
+from grmd_gui.ui.state import comparisons
+from grmd_gui.ui.state.lane import Job, Lane
 from grmd_gui.ui.state.session import Session
 from grmd_gui.ui.state.workspace import Source, View
 from grmd_gui.ui.widgets.basics import (
@@ -40,7 +46,7 @@ from grmd_gui.ui.widgets.basics import (
 from grmd_gui.ui.widgets.figure import FigureView
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
-BUDGET = 20
+Rows = list[list[tables.Cell]]
 _FIGURES = {"pr": "PR curves", "per-class": "Per class"}
 _HINT = "Tick methods and press Run. Each uses its parameters as you left them."
 
@@ -49,14 +55,17 @@ class CompareTab(Tab):
     def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
         super().__init__(session, thumbnails)
         self.comparison: Comparison | None = None
-        self._study: Study | None = None
+        self._dataset: Dataset | None = None
+        self._loader = Lane(self)
         self.methods = named(Checklist(), "Methods to compare")
         self.methods.offer(method_options(), ["grmd", "calibrated", "cca", "sm", "mdcr"])
         self.split = Choice("Split to compare on", {"test": "Test", "validation": "Validation"})
         self.splits = named(QSpinBox(maximum=100), "Random splits")
         self.splits.setSpecialValueText("the data's own")
         self.tune = named(QCheckBox("Tune each first"), "Tune each first")
-        self.tune.setToolTip(tooltip(f"Every method gets {BUDGET} trials on validation data."))
+        self.tune.setToolTip(
+            tooltip(f"Every method gets {COMPARISON_BUDGET} trials on validation data.")
+        )
         self.start, self.export = button("Run", self.run), button("Export…", self.ask_export)
         self.export.setEnabled(False)
 
@@ -100,8 +109,21 @@ class CompareTab(Tab):
 
     def draw(self, view: View) -> None:
         self.start.setEnabled(view.outcome is not None)
-        if self.comparison and self.comparison.dataset is not view.dataset:
-            self.caption.setText(f"From earlier data. {tables.caption_of(self.comparison)}"[:700])
+        if view.dataset is self._dataset:
+            return
+        self._dataset, shown = view.dataset, self.comparison
+        if shown and shown.dataset is not view.dataset:
+            self.caption.setText(f"From earlier data. {tables.caption_of(shown)}"[:700])
+
+        def work() -> tuple[Comparison, Rows] | None:
+            kept = comparisons.kept(view.dataset)
+            return (kept, tables.cells(kept)) if kept else None
+
+        def done(found: tuple[Comparison, Rows] | None) -> None:
+            if found and self.comparison is shown:  # no new run has begun meanwhile
+                self._show(*found)
+
+        self._loader.replace(Job("Reading the last table", work, done, self.session.report))
 
     def run(self) -> None:
         session, view = self.session, self.session.view
@@ -112,13 +134,17 @@ class CompareTab(Tab):
             view.request.protocol,
             split=self.split.value,
             splits=self.splits.value() or None,
-            budget=BUDGET * self.tune.isChecked(),
+            budget=COMPARISON_BUDGET if self.tune.isChecked() else 0,
         )
-        study, remarks = Study(view.dataset, chosen, protocol), session.remarks
+        remarks = session.look(protocol.split, *chosen)
+        session.history_changed.emit()
 
         def update(comparison: Comparison) -> None:
             comparison = replace(comparison, remarks=remarks)
-            session.jobs.post(partial(self._show, study, comparison, tables.cells(comparison)))
+            session.jobs.post(partial(self._show, comparison, tables.cells(comparison)))
+            if comparison.scored:
+                with suppress(InputError):  # a full disk need not stop the comparison
+                    comparisons.keep(comparison)
 
         entries = [Entry(settings.method.name, settings) for settings in chosen]
         work = partial(compare, view.dataset, entries, protocol, on_update=update)
@@ -126,8 +152,8 @@ class CompareTab(Tab):
             "Comparing methods", work, lambda _: session.said.emit("The comparison is complete")
         )
 
-    def _show(self, study: Study, comparison: Comparison, rows: list[list[tables.Cell]]) -> None:
-        self._study, self.comparison = study, comparison
+    def _show(self, comparison: Comparison, rows: Rows) -> None:
+        self.comparison = comparison
         self.table.setRowCount(len(rows))
         for r, cells in enumerate(rows):
             for c, cell in enumerate(cells):
@@ -147,8 +173,8 @@ class CompareTab(Tab):
         )
 
     def _draw_figure(self) -> None:
-        if (kind := self._kind()) and self._study and self.comparison and self.comparison.scored:
-            self.figures[kind].show_figure(self._study.overview(kind, self.comparison))
+        if (kind := self._kind()) and self.comparison and self.comparison.scored:
+            self.figures[kind].show_figure(_overview(kind, self.comparison))
 
     def _browse(self, position: int) -> None:
         if self.comparison:
@@ -159,20 +185,22 @@ class CompareTab(Tab):
 
     def ask_export(self) -> None:
         """Whichever page is on show."""
-        study, comparison, kind = self._study, self.comparison, self._kind()
+        comparison, kind = self.comparison, self._kind()
         if self.pair.isVisible():
             return self.pair.ask_export()
-        if not study or not comparison or not comparison.scored:
+        if not comparison or not comparison.scored:
             return self.session.warned.emit("Run a comparison first.")
         if kind:
-            return files.export_figure(
-                self, self.session, kind, partial(study.overview, kind, comparison)
-            )
+            make = partial(_overview, kind, comparison)
+            return files.export_figure(self, self.session, kind, make)
 
-        def write(path: Path) -> None:
-            again = command("compare", study.dataset, study.methods, study.protocol)
-            self.session.write(
-                "Exporting the table", partial(tables.export_table, comparison, path, again)
-            )
+        def chosen(path: Path) -> None:
+            work = partial(tables.export_table, comparison, path)
+            files.write(self, self.session, "Exporting the table", work)
 
-        files.save(self, "Export the table", "comparison.tex", files.TABLES, write)
+        files.save(self, "Export the table", "comparison.tex", files.TABLES, chosen)
+
+
+def _overview(kind: str, comparison: Comparison) -> Figure:
+    methods = [entry.settings for entry in comparison.entries]
+    return Study(comparison.dataset, methods, comparison.protocol).overview(kind, comparison)

@@ -54,13 +54,10 @@ class ExperimentsTab(Tab):
     def run(self) -> None:
         if not (view := self.session.view) or not (workspace := view.request.workspace):
             return
-        kind, remarks, protocol = self.kind.value, self.session.remarks, view.request.protocol
-        study = Study(
-            view.dataset,
-            [self.session.settings_for("grmd")],
-            protocol,
-            prepared=workspace.experiment,
-        )
+        kind, protocol = self.kind.value, view.request.protocol
+        settings = self.session.settings_for("grmd")
+        study = Study(view.dataset, [settings], protocol, prepared=workspace.experiment)
+        remarks = () if kind == "sensitivity" else self.session.look(protocol.split, settings)
 
         def done(figure: Figure) -> None:
             self._results[kind] = study, remarked(figure, remarks)

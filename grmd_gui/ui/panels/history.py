@@ -17,7 +17,8 @@ class HistoryPanel(QWidget):
         self.list = named(QTreeWidget(), "Runs")
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
-        self.list.setHeaderLabels(["Run", "MAP", ""])
+        self.list.setHeaderLabels(["Run", "MAP", "Earlier", ""])
+        self.list.headerItem().setToolTip(2, tooltip("Before the data or its encoders changed."))
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -51,7 +52,7 @@ class HistoryPanel(QWidget):
             self.session.pin(None if run.source == self.session.request.pinned else run.source)
 
     def _named(self, item: QTreeWidgetItem) -> None:
-        self._runs[self.list.indexOfTopLevelItem(item)].name = item.text(0).strip()
+        self._runs[self.list.indexOfTopLevelItem(item)].rename(item.text(0).strip())
         QTimer.singleShot(0, self.session, self.session.history_changed.emit)  # once editing ends
 
     def _show(self) -> None:
@@ -65,8 +66,12 @@ class HistoryPanel(QWidget):
             self.list.headerItem().setText(1, measure_name(outcome.top))
         with QSignalBlocker(self.list):
             self.list.clear()
+            self.list.hideColumn(2)
             for run in self._runs:
                 value = run.map_like(outcome) if outcome else None
+                earlier = run.earlier_map_like(outcome) if outcome else None
+                if earlier is not None:
+                    self.list.showColumn(2)
                 method = run.source.settings[request.direction]
                 values = [f"{p.label} {method[name]}" for name, p in method.parameters().items()]
                 title = (
@@ -77,7 +82,8 @@ class HistoryPanel(QWidget):
                 texts = [
                     run.name or title,
                     "" if value is None else f"{value:.3f}",
-                    "pinned" * (run.source == request.pinned),
+                    "" if earlier is None else f"{earlier:.3f}",
+                    "pinned" if run.source == request.pinned else "",
                 ]
                 item = QTreeWidgetItem(self.list, texts)
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)

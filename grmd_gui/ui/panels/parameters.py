@@ -111,6 +111,7 @@ class ParameterPanel(QWidget):
             old.deleteLater()  # one of its controls may be the caller
             old.setParent(self)
         self._scroll.setWidget(holding(form))
+        self.method.setPlaceholderText(method.label())  # for a saved model's, if not installed
         self.method.show_value(method.name)
         self.method.setToolTip(tooltip(method.summary(), method.source))
         self.offer.setVisible(method.name == "grmd")
@@ -124,7 +125,9 @@ class ParameterPanel(QWidget):
             self._build(settings.method)
         if self.preset:
             self.preset.show_value(settings.preset)
-        self._scroll.setEnabled(not (request.workspace and request.workspace.obstacle))
+        trainable = not (request.workspace and request.workspace.obstacle)
+        for widget in (self._scroll, self.method, self.offer):
+            widget.setEnabled(trainable)
         self._idle.cancel()
         for name, (key, trace) in self._traces.items():
             self.rows[name].slider.show_trace(trace, stale=key != self._trace_key(name))
@@ -145,14 +148,11 @@ class ParameterPanel(QWidget):
             choice.show_value(method[name])
         lines = [f"Parameters for {TITLES[request.direction].lower()}"]
         if request.source.model:
-            name = (
-                request.source.path.name
-                if request.source.path
-                else request.source.model.dataset_name
-            )
-            lines = [
-                f"The model of {name}, as it was trained. Any change trains anew on this data."
-            ]
+            assert request.source.path
+            data = request.source.model.dataset_name
+            lines = [f"{request.source.path.name}, as it was trained on {data}."]
+            if self.rows and self._scroll.isEnabled():
+                lines.append("Any change trains anew on this data.")
         if method.transductive:
             lines.append("† Transductive: it sees the queries' features.")
         self.about.setText("\n".join([*lines, *(space.notes if space else ())]))

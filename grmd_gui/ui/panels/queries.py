@@ -10,9 +10,12 @@ from grmd_gui.data.splits import Partition
 from grmd_gui.reports.figures import TITLES, item_card
 from grmd_gui.reports.plots import Card
 from grmd_gui.ui.state.session import Selection, Session
-from grmd_gui.ui.widgets.basics import Choice, Switch, Text, button, column, named, row
+from grmd_gui.ui.state.workspace import FreeQuery
+from grmd_gui.ui.widgets.basics import Choice, Switch, Text, button, column, named, row, tooltip
 from grmd_gui.ui.widgets.cards import CardGrid
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
+
+_INVITATION = "Type a sentence, or drop a picture"
 
 
 class QueryPanel(QWidget):
@@ -25,6 +28,7 @@ class QueryPanel(QWidget):
         self._classes: tuple[str, ...] = ()
         self._words: list[str] = []
         self._matches: Array | None = None
+        self._asked: object = None
         self._listed: object = None  # the outcome whose APs are on the cards
 
         self.direction = Switch(
@@ -35,7 +39,7 @@ class QueryPanel(QWidget):
             },
         )
         self.search = named(QLineEdit(clearButtonEnabled=True), "Search")
-        self.search.setPlaceholderText("Type a sentence, or drop a picture")
+        self.search.setPlaceholderText(_INVITATION)
         self.search.setAcceptDrops(False)  # the window takes dropped pictures
         self.words = named(
             QLineEdit(placeholderText="Filter by words", clearButtonEnabled=True), "Filter by words"
@@ -86,7 +90,12 @@ class QueryPanel(QWidget):
         self._refilter()
 
     def _follow_request(self) -> None:
-        self.direction.show_value(self.session.request.direction)
+        request = self.session.request
+        self.direction.show_value(request.direction)
+        if (request.workspace, request.query) != self._asked:  # else the user may be typing
+            self._asked = request.workspace, request.query
+            content = request.query.content if isinstance(request.query, FreeQuery) else ""
+            self.search.setText(content if isinstance(content, str) else "")
 
     def _search(self) -> None:
         if text := self.search.text().strip():
@@ -103,8 +112,12 @@ class QueryPanel(QWidget):
 
     def _show(self) -> None:
         view = self.session.view
+        reason = view.why_no_search("text") if view else ""
+        self.search.setEnabled(not reason)
+        self.search.setPlaceholderText("No search by sentence" if reason else _INVITATION)
+        self.search.setToolTip(tooltip(reason) if reason else "")
         if not view or not (outcome := view.outcome):
-            self.grid.empty_text = "These items have no labels to score, but you can search them."
+            self.grid.empty_text = "Nothing here is scored, so no queries are listed."
             self.count.clear()
             self._listed = None
             return self.grid.show_cards(0, None)

@@ -99,12 +99,10 @@ class ResultsPanel(QWidget):
         self.back.setEnabled(bool(self.session.trail))
         self.title.setText(_title(view))
         self.detail.setText(_detail(view))
-        chances = (
-            " Percentages are the chance of being relevant."
-            if ranking and ranking.index.space.chance
-            else ""
-        )
-        self.key.setText((MARKS if view.row is not None else "") + chances)
+        key = [] if view.row is None else [MARKS]
+        if key and ranking and ranking.index.space.chance:
+            key.append("Percentages are the chance of sharing the query's class.")
+        self.key.setText(" ".join(key))
         self.grid.empty_text = view.problem
         notes = dict.fromkeys(request.right, "right") | dict.fromkeys(request.wrong, "wrong")
         self.grid.show_cards(*cards_of(ranking, view.row, notes), width=112)

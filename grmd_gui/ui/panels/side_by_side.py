@@ -11,6 +11,7 @@ from grmd_gui.ui.panels.results import cards_of
 from grmd_gui.ui.state.exports import remarked
 from grmd_gui.ui.state.lane import Job, Lane
 from grmd_gui.ui.state.session import Session
+from grmd_gui.ui.state.wording import worded
 from grmd_gui.ui.state.workspace import Source, View
 from grmd_gui.ui.widgets.basics import Choice, Text, column, row
 from grmd_gui.ui.widgets.cards import CardGrid, CardView
@@ -58,20 +59,24 @@ class SideBySide(Tab):
                 f"AP {outcome.measures.ap[view.position]:.3f}; {outcome.partition.split} MAP "
                 f"{outcome.measures.map:.3f}"
             )
+            settings = view.request.source.settings
+            if not settings.is_default:
+                text = " ".join([f"{text}.", *self.session.look(outcome.partition.split, settings)])
         self.scores[side].setText(text)
         self.grids[side].show_cards(*cards_of(view.ranking, view.row))
 
     def _fail(self, side: int, error: Exception) -> None:
-        self.scores[side].setText(str(error))
+        self.scores[side].setText(worded(error))
         self.grids[side].show_cards(0, None)
 
     def ask_export(self) -> None:
-        view, remarks = self.session.view, self.session.remarks
+        view = self.session.view
         if not view or view.row is None:
             return self.session.warned.emit("Pick one of the listed queries first.")
         chosen = [self.session.settings_for(choice.value) for choice in self.methods]
         request, query = view.request, view.dataset.ids[view.row]
         study = Study(view.dataset, chosen, request.protocol, [request.direction], query=query)
+        remarks = self.session.remarks(request.protocol.split, *chosen)
         files.export_figure(
             self, self.session, "query", lambda: remarked(study.figure("query"), remarks)
         )

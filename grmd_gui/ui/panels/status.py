@@ -12,6 +12,7 @@ class Activity(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._lanes = session.opening, session.jobs, session.live
+        self._jobs = session.jobs
         self._seen: object = None
         self.text = Text(wrap=False)
         self.bar = named(QProgressBar(textVisible=False), "Progress")
@@ -25,6 +26,7 @@ class Activity(QWidget):
         for lane in self._lanes:
             lane.changed.connect(self._wake)
         self._show()
+        self._wake()  # the first dataset began to open before this was made
 
     def _wake(self) -> None:
         if not self._timer.isActive():
@@ -35,7 +37,12 @@ class Activity(QWidget):
 
     def cancel(self) -> None:
         if lane := self._busy():
-            lane.cancel()
+            lane.cancel(lane.jobs[0])  # the one on show; those queued behind it go on
+
+    def escape(self) -> None:
+        """A key is easily pressed in passing, so it never stops a file from being saved."""
+        if (lane := self._busy()) and not lane.jobs[0].saves:
+            self.cancel()
 
     def _show(self) -> None:
         lane = self._busy()
@@ -48,6 +55,10 @@ class Activity(QWidget):
             self._timer.stop()
         elif lasting:
             board = job.board
-            self.text.setText((board.text or f"{job.title}…")[:110])
+            saves = [
+                other.title.lower() for other in self._jobs.jobs if other.saves and other is not job
+            ]
+            queued = f"; then {saves[0]}" if saves else ""
+            self.text.setText((board.text or f"{job.title}…")[:110] + queued)
             self.bar.setMaximum(0 if board.fraction is None else 1000)
             self.bar.setValue(round(1000 * (board.fraction or 0)))

@@ -1,39 +1,30 @@
-"""Opening datasets and models, saving models, and returning to where the user was."""
+"""Opening datasets and models, saving models, and remembering where the user was."""
 
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from grmd_gui.common.errors import InputError, UnclearInput
-from grmd_gui.data.dataset import Dataset, ImportOptions
-from grmd_gui.data.loading import SAMPLE, load_dataset, location_of
-from grmd_gui.methods.settings import Settings
-from grmd_gui.models.file import load_model, save_model
-from grmd_gui.studies.comparison import Protocol
+from grmd_gui.common.errors import Cancelled, UnclearInput
+from grmd_gui.common.guard import Guard
+from grmd_gui.data.loading import SAMPLE
+from grmd_gui.models.file import write_model
+from grmd_gui.reports.writing import Written
 from grmd_gui.ui.state.history import History
 from grmd_gui.ui.state.lane import Job, Lane
-from grmd_gui.ui.state.saved import Place, Saved
+from grmd_gui.ui.state.opening import Opened, Opening, prepare, source_in
+from grmd_gui.ui.state.places import Place, SavedRun, plain_settings, sketch_of
+from grmd_gui.ui.state.saved import Saved
 from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.state.workspace import Request, Source, View, Workspace
-
-
-@dataclass(frozen=True)
-class Opening:
-    path: str
-    options: ImportOptions | None = None  # None: as last time
-    model: Path | None = None
-    settings: Settings | None = None
-    gallery: Any = None
-    resume: bool = False  # return to the method, parameters and query last used with this data
-    dataset: Dataset | None = None  # if it has been read already
+from grmd_gui.ui.state.workspace import Request, Source
 
 
 class Documents(QObject):
     unclear = Signal(object, object)  # the Opening, and the UnclearInput that stopped it
+    interrupted = Signal(object)  # the Opening that was cancelled
     recent_changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -41,56 +32,62 @@ class Documents(QObject):
         self.session, self.saved = session, Saved.read()
         self._writer = Lane(self)
         self._saved_source: Source | None = None
+        self._remembered: tuple[str, Place] | None = None
+        self._sketch: list[int] = []
         self._stale = ""
         session.history_changed.connect(self.remember)
 
-    def reopen(self, **more: Any) -> None:
+    def reopen(self, choices: Opening) -> None:
         """The last dataset, or else the sample."""
         last = self.saved.last or SAMPLE
         if last != SAMPLE and not Path(last).exists():
             message = f"{last} is no longer there, so the sample was opened."
             QTimer.singleShot(0, self, partial(self.session.warned.emit, message))
             last = SAMPLE
-        self.open(Opening(last, resume=True, **more))
+        self.open(replace(choices, path=last, resume=True))
 
     def open(self, opening: Opening) -> None:
         """The open work stays until the new data has been read, encoded and trained on."""
         self.remember()
-        before = self.session.request
+        before, latest = self.session.request, self._remembered
+
+        def work() -> Opened:
+            saved = Saved.read()  # other windows may have written since this one started
+            if latest:  # and this one's last change may still be on its way
+                saved.put(*latest)
+            return prepare(opening, before, saved)
 
         def failed(error: Exception) -> None:
+            if isinstance(error, Cancelled):
+                return self.interrupted.emit(opening)
             if isinstance(error, UnclearInput):
                 self.unclear.emit(opening, error)
             self.session.report(error)
 
-        work = partial(_prepare, opening, before, self.saved)
         title = f"Opening {Path(opening.path).name}"
         self.session.opening.replace(Job(title, work, partial(self._opened, before), failed))
 
-    def _opened(self, before: Request, result: tuple[View, Place | None, list[str]]) -> None:
-        view, place, warnings = result
-        request = view.request
-        session, history = self.session, History()
+    def _opened(self, before: Request, opened: Opened) -> None:
+        session, view, history = self.session, opened.view, History()
+        request, peeking = view.request, opened.peeking
         self.remember()
-        peeked = bool(place and place.peeked)
         if not session.workspace:  # controls that were moved while the first dataset loaded
             moved = {k: v for k, v in vars(session.request).items() if v != getattr(before, k)}
-            request, peeked = replace(request, **moved), peeked or session.peeked
-        history.runs = place.runs if place else []
+            request = replace(request, **moved)
+        history.runs = opened.runs
         history.record(request.pinned or request.source, request.pinned)
-        self.saved.last = view.dataset.source
-        self._note(self.saved.last)
-        self._saved_source = None
-        if warnings:
-            session.warned.emit(" ".join(warnings))
-        session.begin(view, replace(request, extra=session.request.extra), history, peeked)
+        self._note(view.dataset.source, reopen=True)
+        self._saved_source, self._sketch = None, sketch_of(view.dataset)
+        if opened.warnings:
+            session.warned.emit(" ".join(opened.warnings))
+        session.begin(view, replace(request, extra=session.request.extra), history, peeking)
 
     def open_model(self, path: Path) -> None:
         """A saved model has seen its validation items, so it opens on the test split."""
         before = self.session.request
 
         def work() -> Source:
-            source = _source_in(path)
+            source = source_in(path)
             if before.workspace:
                 protocol = replace(before.protocol, split="test")
                 before.workspace.answer(
@@ -102,30 +99,31 @@ class Documents(QObject):
             self._note(str(source.path))
             self.session.use(source)
             self.session.set_protocol(split="test")
+            if not self.session.workspace:
+                self.session.said.emit(f"{path.name} is open. Now open the data to search with it.")
 
         self.session.opening.submit(Job(f"Opening {path.name}", work, done, self.session.report))
 
-    def save_model(self, path: Path) -> None:
+    def model_writer(self, path: Path) -> Callable[[Guard], Written]:
         """Refits on all the training data, whichever split is on show."""
         request = self.session.request
         source, workspace = request.source, request.workspace
-        if not workspace:
-            return
 
-        def work() -> None:
-            model = source.model or workspace.experiment(request.protocol, "test").model(
-                source.settings
-            )
-            save_model(model, path)
+        def write(guard: Guard) -> Written:
+            guard.check([path])
+            model = source.model
+            if not model:
+                assert workspace
+                model = workspace.experiment(request.protocol, "test").model(source.settings)
+            write_model(model, path, guard)
+            self.session.jobs.post(done)
+            return Written([path], [])
 
-        def done(_: None) -> None:
+        def done() -> None:
             self._saved_source = source
             self._note(str(path))
-            self.session.said.emit(f"Saved the model to {path}")
 
-        self.session.jobs.submit(
-            Job("Saving the model", work, done, self.session.report, saves=True)
-        )
+        return write
 
     def at_risk(self) -> str | None:
         """Why the model on show could not be made again if it were discarded now."""
@@ -134,7 +132,7 @@ class Documents(QObject):
             return None
         if source.path:
             return None if source.path.exists() else f"Its file, {source.path}, is gone."
-        if workspace.changed_on_disk():
+        if not workspace.obstacle and workspace.changed_on_disk():
             return f"{workspace.dataset.source} has changed or gone since it was trained."
         return None
 
@@ -157,89 +155,58 @@ class Documents(QObject):
 
     def remember(self) -> None:
         session, request = self.session, self.session.request
-        source = None
-        if request.workspace:
-            dataset, protocol, pinned = request.workspace.dataset, request.protocol, request.pinned
-            self.saved.places[source := dataset.source] = Place(
-                options=dataset.options,
-                fingerprint=dataset.fingerprint,
-                settings=session.settings,
-                model=request.source.path,
-                pinned=pinned.settings if pinned and not pinned.model else None,
-                runs=session.history.runs,
-                direction=request.direction,
-                split=protocol.split,
-                gallery=protocol.gallery,
-                top=protocol.top,
-                query=dataset.ids[request.query] if isinstance(request.query, int) else None,
-                peeked=session.peeked,
-            ).plain()
-        write = partial(replace(self.saved, places=dict(self.saved.places)).write, source)
-        self._writer.submit(
-            Job("Saving", write, lambda _: None, lambda e: session.said.emit(str(e)), saves=True)
+        if not request.workspace:
+            return
+        dataset, protocol, pinned = request.workspace.dataset, request.protocol, request.pinned
+        place = Place(
+            options=dataset.options,
+            fingerprint=dataset.fingerprint,
+            sketch=self._sketch,
+            settings=plain_settings(session.settings),
+            model=str(request.source.path) if request.source.path else None,
+            pinned=plain_settings(pinned.settings) if pinned and not pinned.model else None,
+            runs=[
+                SavedRun.of(run) for run in session.history.runs if run.name or not run.source.model
+            ],
+            direction=request.direction,
+            split=protocol.split,
+            gallery=protocol.gallery,
+            top=protocol.top,
+            query=dataset.ids[request.query] if isinstance(request.query, int) else None,
+            peeking=deepcopy(session.peeking),
         )
+        if (dataset.source, place) != self._remembered:
+            self._remembered = dataset.source, place
+            self._change(lambda saved: saved.put(dataset.source, place))
 
-    def close(self) -> None:
+    def close(self, layout: dict[str, str]) -> None:
+        workspace = self.session.workspace
+
+        def leave(saved: Saved) -> None:
+            saved.layout = layout
+            saved.last = workspace.dataset.source if workspace else saved.last
+
+        self._remembered = None  # the window that closes last is the one to return to
         self.remember()
+        self._change(leave)
         self._writer.close(wait=True)
 
-    def _note(self, path: str) -> None:
-        self.saved.note(path)
+    def _note(self, path: str, reopen: bool = False) -> None:
+        def note(saved: Saved) -> None:
+            saved.note(path)
+            saved.last = path if reopen else saved.last
+
+        note(self.saved)
+        self._change(note)
         self.recent_changed.emit()
 
+    def _change(self, change: Callable[[Saved], None]) -> None:
+        def work() -> None:
+            with Saved.changing() as saved:
+                change(saved)
 
-def _source_in(path: Path) -> Source:
-    model = load_model(path)
-    return Source(model.settings, model, path.expanduser().absolute())
+        def failed(error: Exception) -> None:
+            self._remembered = None
+            self.session.said.emit(str(error))
 
-
-def _prepare(
-    opening: Opening, before: Request, saved: Saved
-) -> tuple[View, Place | None, list[str]]:
-    """On the worker: read the data and compute its first view."""
-    place, warnings = saved.place(location_of(opening.path)), []
-    options = opening.options or (place.options if place and opening.resume else ImportOptions())
-    workspace = Workspace(opening.dataset or load_dataset(opening.path, **asdict(options)))
-    dataset = workspace.dataset
-    source = Source(Settings.of())
-    request = Request(workspace, source, Protocol("validation", seed=options.seed), pinned=source)
-    if place and (place.fingerprint, place.options) != (dataset.fingerprint, dataset.options):
-        place = replace(place, runs=[replace(run, maps={}) for run in place.runs])
-        if place.options == dataset.options:
-            warnings.append(
-                f"{dataset.name} has changed since it was last open, so all is recomputed."
-            )
-    if place and opening.resume:
-        source = Source(place.settings)
-        try:
-            source = _source_in(place.model) if place.model and not opening.model else source
-        except InputError as error:
-            warnings.append(f"{error} Its settings were trained on this data instead.")
-        resumed = Request(
-            workspace,
-            source,
-            Protocol(place.split, place.gallery, top=place.top, seed=options.seed),  # type: ignore[arg-type]
-            place.direction,
-            dataset.ids.index(place.query) if place.query in dataset.ids else None,
-            pinned=Source(place.pinned) if place.pinned else None,
-        )
-        with suppress(InputError):  # what was on show may no longer suit the data
-            workspace.answer(resumed)
-            request = resumed
-    if opening.gallery:
-        request = replace(request, protocol=replace(request.protocol, gallery=opening.gallery))
-    if opening.settings:
-        request = replace(request, source=Source(opening.settings), pinned=Source(opening.settings))
-    if opening.model:
-        protocol = replace(request.protocol, split="test")
-        request = replace(request, source=_source_in(opening.model), protocol=protocol, pinned=None)
-    elif workspace.obstacle and not request.source.model and before.workspace:
-        # Pictures without labels are searched with the model that was on show.
-        source = before.source
-        model = source.model or before.workspace.experiment(before.protocol, "test").model(
-            source.settings
-        )
-        request = replace(request, source=replace(source, model=model))
-    if workspace.obstacle:
-        request = replace(request, direction="t2i", pinned=None)
-    return workspace.answer(request), place, warnings
+        self._writer.submit(Job("Remembering", work, lambda _: None, failed, saves=True))

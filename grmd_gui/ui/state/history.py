@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
+from grmd_gui.data.dataset import Dataset, ImportOptions
 from grmd_gui.models.outcome import Outcome
 from grmd_gui.ui.state.workspace import Source
 
@@ -13,14 +14,37 @@ MOST_RUNS = 100
 class Run:
     source: Source
     name: str = ""  # given by the user
-    maps: dict[str, float] = field(default_factory=dict)  # by a description of the measure
+    named_at: float = 0.0  # of two windows' names, the later wins
+    # By the data's version, oldest first; then by a description of the measure.
+    maps: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def rename(self, name: str) -> None:
+        self.name, self.named_at = name, time.time()
 
     def note(self, outcome: Outcome) -> None:
-        self.maps[_description(outcome)] = outcome.measures.map
+        maps = self.maps.setdefault(version_of(outcome.dataset), {})
+        maps[_description(outcome)] = outcome.measures.map
 
     def map_like(self, outcome: Outcome) -> float | None:
-        """This run's MAP under the same direction, split, gallery and measure, if it was seen."""
-        return self.maps.get(_description(outcome))
+        """Its MAP on the same data, direction, split, gallery and measure, if that was seen."""
+        return self.maps.get(version_of(outcome.dataset), {}).get(_description(outcome))
+
+    def earlier_map_like(self, outcome: Outcome) -> float | None:
+        """The same, from before the data or its encoders last changed."""
+        description, current = _description(outcome), version_of(outcome.dataset)
+        for then, maps in reversed(self.maps.items()):
+            if then != current and description in maps:
+                return maps[description]
+        return None
+
+
+def version_of(dataset: Dataset) -> str:
+    """Changes with anything that changes a run's figures, other than its own settings."""
+    return version(dataset.fingerprint, dataset.options)
+
+
+def version(fingerprint: str, options: ImportOptions) -> str:
+    return f"{fingerprint} {options.image_encoder} {options.text_encoder} {options.seed}"
 
 
 def _description(outcome: Outcome) -> str:

@@ -51,11 +51,13 @@ class Lane(QObject):
         if job:
             self.submit(job)
 
-    def cancel(self) -> None:
-        jobs, self.jobs = self.jobs, []
-        for job in jobs:
-            job.cancelled = True
-            job.failed(Cancelled())
+    def cancel(self, job: Job | None = None) -> None:
+        """That job alone, or without one all of them."""
+        dropped = [old for old in self.jobs if job in (old, None)]
+        self.jobs = [old for old in self.jobs if old not in dropped]
+        for old in dropped:
+            old.cancelled = True
+            old.failed(Cancelled(old.title))
         self.changed.emit()
 
     def close(self, wait: bool = False) -> None:

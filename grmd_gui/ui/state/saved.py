@@ -1,81 +1,21 @@
-"""The window's state between runs, in one JSON file. A damaged one is started afresh."""
+"""The window's state between runs, in one JSON file that several windows share."""
 
 import json
-import logging
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from grmd_gui.common.arrays import DIRECTIONS, Direction
+from grmd_gui.common.errors import InputError
 from grmd_gui.common.files import replacing, state_folder
-from grmd_gui.data.dataset import ImportOptions
-from grmd_gui.methods.settings import Settings
-from grmd_gui.ui.state.history import Run
-from grmd_gui.ui.state.workspace import Source
+from grmd_gui.data.dataset import Dataset
+from grmd_gui.ui.state.places import Place, sketch_of
 
-VERSION = 1
+VERSION = 2
 MOST_RECENT = 10
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where the user was in one dataset."""
-
-    options: ImportOptions
-    fingerprint: str
-    settings: Settings
-    model: Path | None
-    pinned: Settings | None
-    runs: list[Run]
-    direction: Direction
-    split: str
-    gallery: str | None
-    top: int | None
-    query: str | None  # an item's id
-    peeked: bool
-
-    def plain(self) -> dict[str, Any]:
-        return vars(self) | {
-            "options": asdict(self.options),
-            "settings": _plain(self.settings),
-            "model": self.model and str(self.model),
-            "pinned": self.pinned and _plain(self.pinned),
-            "runs": [
-                {"settings": _plain(run.source.settings), "name": run.name, "maps": dict(run.maps)}
-                for run in self.runs
-                if not run.source.model
-            ],
-        }
-
-    @classmethod
-    def of(cls, plain: dict[str, Any]) -> "Place":
-        runs = [
-            Run(
-                Source(_settings(run["settings"])),
-                str(run["name"]),
-                {str(k): float(v) for k, v in run["maps"].items()},
-            )
-            for run in plain["runs"]
-        ]
-        fields: dict[str, Any] = plain | {
-            "options": ImportOptions(**plain["options"]),
-            "settings": _settings(plain["settings"]),
-            "model": plain["model"] and Path(plain["model"]),
-            "pinned": plain["pinned"] and _settings(plain["pinned"]),
-            "runs": runs,
-        }
-        place = cls(**fields)
-        if place.direction not in DIRECTIONS or place.split not in ("validation", "test"):
-            raise ValueError("unknown direction or split")
-        return place
-
-
-def _plain(settings: Settings) -> dict[str, Any]:
-    return {"method": settings.method.name, "parameters": settings.values()}
-
-
-def _settings(plain: dict[str, Any]) -> Settings:
-    return Settings.from_values(plain["method"], plain["parameters"])
+_DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass
@@ -83,31 +23,71 @@ class Saved:
     recent: list[str] = field(default_factory=list)  # datasets and models, newest first
     last: str = ""  # the dataset to reopen
     layout: dict[str, str] = field(default_factory=dict)
-    places: dict[str, Any] = field(default_factory=dict)
+    places: dict[str, Any] = field(default_factory=dict)  # by path, each as `Place.plain` gives it
     format_version: int = VERSION
 
     @classmethod
     def read(cls) -> "Saved":
         try:
-            found = cls(**json.loads((state_folder() / "window.json").read_bytes()))
-            layout = {name: str(value) for name, value in found.layout.items()}
-            return cls(list(map(str, found.recent)), str(found.last), layout, dict(found.places))
-        except (OSError, ValueError, TypeError, AttributeError, RecursionError):
+            return cls._parsed(_file().read_bytes())
+        except (OSError, *_DAMAGE):
             return cls()
 
-    def place(self, source: str) -> Place | None:
+    @classmethod
+    @contextmanager
+    def changing(cls) -> Iterator["Saved"]:
+        """The state as it is on disk now, to be changed and written back while others wait."""
+        from filelock import FileLock
+
         try:
-            return Place.of(self.places[source]) if source in self.places else None
-        except (KeyError, ValueError, TypeError, AttributeError):
-            logging.getLogger(__name__).info("The saved state of %s is damaged", source)
-            return None
+            state_folder().mkdir(parents=True, exist_ok=True)
+            with FileLock(state_folder() / "window.lock", timeout=10):
+                saved = cls._to_change()
+                yield saved
+                with replacing(_file()) as temporary:
+                    temporary.write_text(json.dumps(vars(saved)), "utf-8")
+        except OSError as error:
+            raise InputError(f"Cannot write {_file()}: {error.strerror or error}") from error
+
+    def place(self, source: str) -> Place | None:
+        return Place.read(self.places[source]) if source in self.places else None
+
+    def place_of(self, dataset: Dataset) -> Place | None:
+        """What was saved under its path, merged with what was saved for its content elsewhere."""
+        sketch = sketch_of(dataset)
+        others = (self.place(source) for source in self.places if source != dataset.source)
+        found = [place for place in others if place and place.holds(dataset, sketch)]
+        found.sort(key=lambda place: place.left_at)
+        if own := self.place(dataset.source):
+            found.append(own)
+        return reduce(Place.merged, found) if found else None
+
+    def put(self, source: str, place: Place) -> None:
+        earlier = self.place(source)
+        self.places[source] = (earlier.merged(place) if earlier else place).plain()
 
     def note(self, path: str) -> None:
         self.recent = [path, *(old for old in self.recent if old != path)][:MOST_RECENT]
 
-    def write(self, source: str | None) -> None:
-        """Only the place in `source` is ours to write: another window may be in other datasets."""
-        ours = {source: self.places[source]} if source in self.places else {}
-        contents = vars(self) | {"places": Saved.read().places | ours}
-        with replacing(state_folder() / "window.json") as temporary:
-            temporary.write_text(json.dumps(contents), "utf-8")
+    @classmethod
+    def _parsed(cls, data: bytes) -> "Saved":
+        found = cls(**json.loads(data))
+        if found.format_version > VERSION:
+            raise ValueError("it is from a newer release")
+        layout = {name: str(value) for name, value in found.layout.items()}
+        return cls(list(map(str, found.recent)), str(found.last), layout, dict(found.places))
+
+    @classmethod
+    def _to_change(cls) -> "Saved":
+        """A file that cannot be understood may still hold named runs, so it is set aside."""
+        try:
+            return cls._parsed(_file().read_bytes())
+        except FileNotFoundError:
+            return cls()
+        except _DAMAGE:
+            _file().replace(_file().with_name("window.unreadable.json"))
+            return cls()
+
+
+def _file() -> Path:
+    return state_folder() / "window.json"

@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from grmd_gui.common.arrays import Array, Direction, opposite
-from grmd_gui.common.errors import Cancelled, InputError, explain
-from grmd_gui.common.files import state_folder
+from grmd_gui.common.errors import Cancelled
 from grmd_gui.methods.settings import Settings
 from grmd_gui.ui.state.history import History
 from grmd_gui.ui.state.lane import Job, Lane
+from grmd_gui.ui.state.peeking import Peeking
+from grmd_gui.ui.state.wording import worded
 from grmd_gui.ui.state.workspace import FreeQuery, Request, Source, View, Workspace
-
-PEEKED = "Parameters were changed while Test was on show, so test figures may be optimistic."
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,7 @@ class Session(QObject):
         super().__init__(parent)
         self.request, self.history = Request(), History()
         self.view: View | None = None
-        self.peeked = self._dragging = False
+        self.peeking, self._dragging = Peeking(), False
         self.trail: list[Request] = []  # for Back
         self._last_used: dict[str, Settings] = {}
         self.live, self.jobs, self.opening = Lane(self), Lane(self), Lane(self)
@@ -52,10 +50,27 @@ class Session(QObject):
     def settings(self) -> Settings:
         return self.request.source.settings
 
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        """What belongs beside any test figure from this session."""
-        return (PEEKED,) if self.peeked else ()
+    def remarks(self, split: str, *shown: Settings) -> tuple[str, ...]:
+        """What belongs beside these settings' figures on this split."""
+        methods = (settings.method for settings in shown)
+        return self.peeking.remarks(*methods) if split == "test" else ()
+
+    def look(self, split: str, *shown: Settings) -> tuple[str, ...]:
+        """Their `remarks`, once it is noted that the user sees these figures."""
+        if split == "test":
+            for settings in shown:
+                self.peeking.look(settings)
+        return self.remarks(split, *shown)
+
+    def start_afresh(self) -> None:
+        """Return to Validation and to every method's defaults, and forget what Test has shown."""
+        usual = Source(Settings.of())
+        self.peeking, self._last_used, self.trail = Peeking.afresh(), {}, []
+        self.history.past, self.history.future = [], []
+        self.live.replace(None)
+        protocol = replace(self.request.protocol, split="validation")
+        self.change(source=usual, pinned=usual, protocol=protocol, query=None, right=(), wrong=())
+        self.history_changed.emit()
 
     def change(self, **changes: Any) -> None:
         """Ask for a view with these fields of the request changed. The newest request wins."""
@@ -70,9 +85,9 @@ class Session(QObject):
             hurries = request.rough and not before.rough
             self.live.replace(job, interrupt=request.context != before.context or hurries)
 
-    def begin(self, view: View, request: Request, history: History, peeked: bool) -> None:
+    def begin(self, view: View, request: Request, history: History, peeking: Peeking) -> None:
         """Start on another dataset, of which `view` is ready."""
-        self.history, self.peeked, self.trail = history, peeked, []
+        self.history, self.peeking, self.trail = history, peeking, []
         self.live.replace(None)
         self.request = replace(request)  # a new one, answered in a moment with the plots too
         self.requested.emit()
@@ -84,13 +99,19 @@ class Session(QObject):
         old = self.request.source
         if source != old:
             self.history.leave(old, gesture, self._dragging)
-            retuned = source.settings.method is old.settings.method and not source.model
-            self.peeked |= by_hand and retuned and self.request.protocol.split == "test"
+            if by_hand:
+                self._note_retuning(source)
             self._last_used[old.settings.method.name] = old.settings
         self.change(source=source, rough=True)
 
-    def set_parameters(self, values: dict[str, Any], direction: Direction | None = None) -> None:
-        direction = direction or self.request.direction
+    def _note_retuning(self, new: Source) -> None:
+        old, view = self.request.source.settings, self.view
+        on_test = view and view.outcome and self.request.protocol.split == "test"
+        if on_test and new.settings.method is old.method and new.settings != old and not new.model:
+            self.peeking.mark(old.method)
+
+    def set_parameters(self, values: dict[str, Any]) -> None:
+        direction = self.request.direction
         self.use(Source(self.settings.changed(values, direction)), f"{direction} {list(values)}")
 
     def set_dragging(self, dragging: bool) -> None:
@@ -109,7 +130,9 @@ class Session(QObject):
         self.use(Source(self.settings_for(method)))
 
     def undo(self, back: bool = True) -> None:
-        self.change(source=self.history.step(self.request.source, back))
+        source = self.history.step(self.request.source, back)
+        self._note_retuning(source)
+        self.change(source=source)
 
     def pin(self, source: Source | None) -> None:
         if source:
@@ -148,29 +171,23 @@ class Session(QObject):
     def mark(self, row: int, right: bool) -> None:
         """Feedback re-ranks the current query's list, and enters no measure."""
         old = self.request
-        kept = [tuple(r for r in rows if r != row) for rows in (old.right, old.wrong)]
-        if row not in (old.right if right else old.wrong):
-            kept[not right] += (row,)
-        self.change(right=kept[0], wrong=kept[1])
+        rights = [other for other in old.right if other != row]
+        wrongs = [other for other in old.wrong if other != row]
+        if right and row not in old.right:
+            rights.append(row)
+        if not right and row not in old.wrong:
+            wrongs.append(row)
+        self.change(right=tuple(rights), wrong=tuple(wrongs))
 
     def run(self, title: str, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
         """Queue a long job, which sliders neither wait for nor cancel."""
         self.jobs.submit(Job(title, work, done, self.report))
 
-    def write(self, title: str, work: Callable[[], list[Path]]) -> None:
-        def done(paths: list[Path]) -> None:
-            others = f" and {len(paths) - 1} more beside it" if len(paths) > 1 else ""
-            self.said.emit(f"Wrote {paths[0]}{others}")
-
-        self.jobs.submit(Job(title, work, done, self.report, saves=True))
-
     def report(self, error: BaseException) -> None:
         if isinstance(error, Cancelled):
-            self.said.emit("Cancelled")
-        elif isinstance(error, InputError):
-            self.warned.emit(str(error))
+            self.said.emit(f"Cancelled: {error}")
         else:
-            self.warned.emit(f"{explain(error)}\nThe details are in {state_folder() / 'grmd.log'}")
+            self.warned.emit(worded(error))
 
     def close(self) -> None:
         self._rest.stop()
@@ -178,7 +195,9 @@ class Session(QObject):
             lane.close()
 
     def _show(self, view: View) -> None:
-        self.view = view
+        self.view, settings = view, view.request.source.settings
+        if view.outcome and not settings.is_default:  # the defaults are nobody's choice
+            self.look(view.request.protocol.split, settings)
         self.shown.emit()
         if view.request is self.request:
             self._rest.start()

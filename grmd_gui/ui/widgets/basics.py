@@ -200,12 +200,24 @@ class Banner(QFrame):
         self.hide()
         self.text = named(Text(), "Message")
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(row((self.text, 1), button("Dismiss", self.hide), margin=8))
+        self._then: Callable[[], Any] | None = None
+        self.action = button("Act on the message", self._act)
+        self.setLayout(row((self.text, 1), self.action, button("Dismiss", self.hide), margin=8))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
-    def say(self, message: str) -> None:
+    def say(self, message: str, verb: str = "", then: Callable[[], Any] | None = None) -> None:
+        """With `then`, a button named `verb` offers it."""
         self.text.setText(message[:900])
+        self._then = then
+        self.action.setText(verb)
+        self.action.setAccessibleName(verb or "Act on the message")
+        self.action.setVisible(then is not None)
         self.show()
+
+    def _act(self) -> None:
+        self.hide()
+        if self._then:
+            self._then()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

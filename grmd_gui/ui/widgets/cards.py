@@ -95,7 +95,7 @@ def describe(card: Card) -> list[str]:
     chance = card.probability
     return [
         f"Rank {card.rank}{verdict}{', the true partner' * card.partner}" if card.rank else "",
-        "" if chance is None else f"Probability that it is relevant: {chance:.0%}",
+        "" if chance is None else f"Chance that it shares the query's class: {chance:.0%}",
         card.text,
         f"Class: {card.label}" if card.label else "No class",
         card.id,

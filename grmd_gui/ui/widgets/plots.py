@@ -73,6 +73,9 @@ class Plot(pg.PlotWidget):
         self.box = self.plotItem.getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
+        for side in ("left", "bottom"):
+            # Only while the axis has no label: after that, this call itself rescales the ticks.
+            self.getAxis(side).enableAutoSIPrefix(False)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(2, 6, 12, 2)
         self.scene().sigMouseClicked.connect(self._on_click)
@@ -101,7 +104,6 @@ class Plot(pg.PlotWidget):
 
     def label_axes(self, x: str, y: str) -> None:
         for side, text in (("bottom", x), ("left", y)):
-            self.getAxis(side).enableAutoSIPrefix(False)
             self.getAxis(side).setLabel(
                 html.escape(text), color=self.palette().text().color().name()
             )

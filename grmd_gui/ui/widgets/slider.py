@@ -141,7 +141,7 @@ class ParameterRow(QWidget):
             if self.box.value() != value:
                 self.box.setValue(value)
 
-    def show_trace(self, trace: Array | None, stale: bool = False) -> None:
+    def show_trace(self, trace: Array | None) -> None:
         lines = [self.parameter.help]
         if trace is not None:
             best = self.parameter.at(int(trace.argmax()) / (len(trace) - 1))
@@ -151,4 +151,4 @@ class ParameterRow(QWidget):
             )
         for widget in (self.slider, self.box):
             widget.setToolTip(tooltip(*lines))
-        self.slider.show_trace(trace, stale)
+        self.slider.show_trace(trace)

@@ -1,0 +1,147 @@
+"""Where the user was in one dataset, as plain values, and how two windows' accounts are merged."""
+
+import logging
+import time
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grmd_gui.common.arrays import DIRECTIONS, Direction
+from grmd_gui.data.dataset import Dataset, ImportOptions
+from grmd_gui.methods.registry import METHODS
+from grmd_gui.methods.settings import Settings
+from grmd_gui.ui.state.history import MOST_RUNS, Run, version
+from grmd_gui.ui.state.peeking import Peeking
+
+_SKETCH = 32
+Plain = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    settings: Plain  # kept plain, so that a run of a method that is not installed is not lost
+    model: str | None
+    name: str
+    named_at: float
+    maps: dict[str, dict[str, float]]
+
+    @classmethod
+    def of(cls, run: Run) -> "SavedRun":
+        model = str(run.source.path) if run.source.path else None
+        maps = {key: dict(found) for key, found in run.maps.items()}
+        return cls(plain_settings(run.source.settings), model, run.name, run.named_at, maps)
+
+    @property
+    def identity(self) -> str:
+        return repr((self.settings, self.model))
+
+    def merged(self, newer: "SavedRun") -> "SavedRun":
+        named = max(newer, self, key=lambda run: (run.named_at, bool(run.name)))
+        maps = {
+            key: self.maps.get(key, {}) | newer.maps.get(key, {}) for key in self.maps | newer.maps
+        }
+        return replace(named, maps=maps)
+
+
+@dataclass(frozen=True)
+class Place:
+    options: ImportOptions
+    fingerprint: str
+    sketch: list[int]  # see `sketch_of`
+    settings: Plain
+    model: str | None
+    pinned: Plain | None
+    runs: list[SavedRun]
+    direction: Direction
+    split: str
+    gallery: str | None
+    top: int | None
+    query: str | None  # an item's id
+    peeking: Peeking
+    left_at: float = field(default_factory=time.time, compare=False)
+
+    def holds(self, dataset: Dataset, sketch: list[int]) -> bool:
+        """Whether this was the same collection, under any name, and even with other labels or
+        with some items more or fewer."""
+        lowest = set(sorted({*self.sketch, *sketch})[:_SKETCH])
+        shared = lowest & set(self.sketch) & set(sketch)
+        return self.fingerprint == dataset.fingerprint or 2 * len(shared) > len(lowest)
+
+    def merged(self, newer: "Place") -> "Place":
+        """The newer one, with the runs and the looks at Test of both."""
+        runs = {run.identity: run for run in self.runs}
+        for run in newer.runs:
+            runs[run.identity] = runs[run.identity].merged(run) if run.identity in runs else run
+        spare = [key for key, run in runs.items() if not run.name and run.settings != newer.pinned]
+        for key in spare[:-MOST_RUNS]:
+            del runs[key]
+        return replace(newer, runs=list(runs.values()), peeking=self.peeking.merged(newer.peeking))
+
+    def plain(self) -> Plain:
+        plain = asdict(self)
+        plain["peeking"]["marked"] = sorted(self.peeking.marked)
+        return plain
+
+    @classmethod
+    def read(cls, plain: Any) -> "Place | None":
+        """None if it is damaged."""
+        try:
+            return cls._checked(_from_format_1(plain) if "peeked" in plain else plain)
+        except (KeyError, ValueError, TypeError, AttributeError):
+            logging.getLogger(__name__).info("A dataset's saved state is damaged", exc_info=True)
+            return None
+
+    @classmethod
+    def _checked(cls, plain: Plain) -> "Place":
+        if plain["direction"] not in DIRECTIONS or plain["split"] not in ("validation", "test"):
+            raise ValueError("unknown direction or split")
+        peeking = plain["peeking"]
+        checked: Plain = {
+            "options": ImportOptions(**plain["options"]),
+            "sketch": list(map(int, plain["sketch"])),
+            "runs": list(map(_checked_run, plain["runs"])),
+            "peeking": Peeking(
+                set(peeking["marked"]), dict(peeking["looks"]), float(peeking["since"])
+            ),
+            "left_at": float(plain["left_at"]),
+        }
+        return cls(**(plain | checked))
+
+
+def sketch_of(dataset: Dataset) -> list[int]:
+    """The lowest of its pictures' hashes: a sample that a collection's versions mostly share."""
+    return np.unique(dataset.keys[:, 0])[:_SKETCH].tolist()
+
+
+def plain_settings(settings: Settings) -> Plain:
+    return {"method": settings.method.name, "parameters": settings.values()}
+
+
+def settings_from(plain: Any) -> Settings | None:
+    """None if there are none, or their method is not installed."""
+    try:
+        return Settings.from_values(plain["method"], plain["parameters"])
+    except (KeyError, ValueError, TypeError, AttributeError):
+        return None
+
+
+def _checked_run(plain: Plain) -> SavedRun:
+    maps = {
+        key: {measure: float(value) for measure, value in found.items()}
+        for key, found in plain["maps"].items()
+    }
+    model = plain["model"] and str(Path(plain["model"]))
+    return SavedRun(plain["settings"], model, str(plain["name"]), float(plain["named_at"]), maps)
+
+
+def _from_format_1(plain: Plain) -> Plain:
+    """It held figures for one version of the data, and one mark for all methods."""
+    then = version(plain["fingerprint"], ImportOptions(**plain["options"]))
+    runs = [
+        run | {"model": None, "named_at": 0, "maps": {then: run["maps"]}} for run in plain["runs"]
+    ]
+    peeking = {"marked": list(METHODS) if plain["peeked"] else [], "looks": {}, "since": 0}
+    kept = {key: value for key, value in plain.items() if key != "peeked"}
+    return kept | {"sketch": [], "runs": runs, "peeking": peeking, "left_at": 0}

@@ -1,0 +1,280 @@
+"""These read what the user sees: ticks, notices, progress, and what is enabled."""
+
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from grmd_gui import Settings, load_dataset, save_model, train
+from grmd_gui.common.progress import check
+from grmd_gui.data import loading
+from grmd_gui.methods.baselines.cca import Cca
+from grmd_gui.ui import open_window
+from tests.making import PLAIN, feature_file, features, picture
+from tests.studies.test_honesty import Ridge
+from tests.ui.driving import (
+    action,
+    answer,
+    click,
+    click_card,
+    drop,
+    settle,
+    shown_ids,
+    tick_labels,
+    trigger,
+    type_search,
+)
+
+
+def texts(widget):
+    return " ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
+
+
+def assert_ticks_are_true(plot, *sides):
+    for side in sides:
+        labels = tick_labels(plot, side)
+        assert len(labels) > 1
+        assert list(map(float, labels)) == pytest.approx(list(labels.values()), abs=0.03)
+
+
+def test_the_plots_ticks_say_where_they_stand(qtbot, window):
+    for step in (
+        lambda: window.set_parameter("lambda", 0.9),
+        lambda: click(window.parameters.offer),
+        lambda: trigger(window, "Pin this run"),
+    ):
+        step()
+        settle(qtbot, window)
+        qtbot.wait(120)
+        assert_ticks_are_true(window.curves.pr.plots[0], "left", "bottom")
+        assert_ticks_are_true(window.curves.bars.plots[0], "left")
+
+
+def is_marked(qtbot, window):
+    settle(qtbot, window)
+    return "may be optimistic" in texts(window.parameters.score)
+
+
+def test_undo_on_test_is_a_peek_at_that_method_alone(qtbot, window):
+    window.set_parameter("beta1", 5)
+    window.set_split("test")
+    assert not is_marked(qtbot, window)
+    trigger(window, "Undo")
+    assert is_marked(qtbot, window)
+    window.session.set_method("cca")
+    assert not is_marked(qtbot, window)
+
+
+def test_one_look_after_tuning_is_fair_and_a_second_is_not(qtbot, window):
+    marks = []
+    for value in (0.3, 5, 9):
+        window.set_split("validation")
+        window.set_parameter("beta1", value)
+        assert not is_marked(qtbot, window)
+        window.set_split("test")
+        marks.append(is_marked(qtbot, window))
+    assert marks == [False, False, True]
+
+
+def test_reset_is_no_peek_and_test_warns_beforehand(qtbot, window):
+    window.set_parameter("beta1", 5)
+    window.set_split("test")
+    settle(qtbot, window)
+    warned = "a change here marks test figures" in texts(window.parameters.score)
+    trigger(window, "Reset parameters")
+    assert not is_marked(qtbot, window) and warned
+
+
+def test_starting_afresh_clears_the_mark_for_good(qtbot, opened, window):
+    window.set_split("test")
+    settle(qtbot, window)
+    window.set_parameter("beta1", 5)
+    assert is_marked(qtbot, window)
+    qtbot.waitSignal(window.session.rested).wait()
+    trigger(window, "Start afresh")
+    answer(window, "Start afresh")
+    assert (window.session.settings, window.session.request.protocol.split) == (
+        Settings.of(),
+        "validation",
+    )
+    window.close()
+    again = opened()
+    again.set_split("test")
+    assert not is_marked(qtbot, again)
+
+
+def test_comparing_on_test_again_with_other_parameters_is_a_peek(qtbot, window):
+    page, marks = window.tabs.open("Compare"), []
+    page.methods.tick(["grmd"])
+    for value, split in ((0.3, "test"), (0.3, "test"), (5, "test"), (5, "validation")):
+        window.set_parameter("beta1", value)
+        page.split.show_value(split)
+        click(page.start)
+        settle(qtbot, window)
+        marks.append("may be optimistic" in page.caption.text())
+    assert marks == [False, False, True, False]
+
+
+def test_percentages_are_of_the_querys_class_and_a_sentence_has_none(qtbot, shapes):
+    click(shapes.parameters.offer)
+    settle(qtbot, shapes)
+    tip = shapes.results.grid.index_of(0).data(Qt.ItemDataRole.AccessibleTextRole)
+    assert "shares the query's class" in tip and "sharing the query's class" in texts(
+        shapes.results
+    )
+    type_search(shapes, "red")
+    settle(qtbot, shapes)
+    assert "%" not in shapes.results.grid.index_of(0).data(Qt.ItemDataRole.AccessibleTextRole)
+    assert "Percentages" not in texts(shapes.results)
+
+
+@pytest.fixture
+def unlabelled(tmp_path):
+    (folder := tmp_path / "new").mkdir()
+    for colour in ("red", "green", "blue"):
+        picture(colour, 21).save(folder / f"{colour}.png")
+    return folder
+
+
+@pytest.fixture
+def model_path(pictures_path, tmp_path):
+    save_model(train(load_dataset(pictures_path, **PLAIN), everything=True), tmp_path / "a.grmd")
+    return tmp_path / "a.grmd"
+
+
+def test_unlabelled_pictures_borrow_no_model_from_other_data(qtbot, shapes, unlabelled):
+    drop(shapes, unlabelled)
+    settle(qtbot, shapes)
+    shapes.session.search("green")
+    settle(qtbot, shapes)
+    assert (shapes.windowTitle().split()[0], shown_ids(shapes.results.grid)) == ("new", [])
+    assert "open a saved model" in shapes.results.grid.empty_text
+
+
+def test_unlabelled_pictures_open_and_then_take_a_model(
+    qtbot, opened, unlabelled, model_path, choose
+):
+    window = opened(unlabelled)
+    assert action(window, "Open model").isEnabled()
+    assert not any(
+        action(window, name).isEnabled() for name in ("Auto-tune", "Save model", "MAP by class")
+    )
+    choose(model_path)
+    trigger(window, "Open model")
+    settle(qtbot, window)
+    type_search(window, "green")
+    settle(qtbot, window)
+    assert (shown_ids(window.results.grid)[0], window.current_map) == ("green.png", None)
+
+
+def test_a_model_of_every_pair_searches_but_shows_no_map(
+    qtbot, opened, pictures_path, model_path, unlabelled
+):
+    window = opened(pictures_path, model=model_path)
+    assert window.current_map is None and "trained on all 9 test queries" in texts(window)
+    drop(window, unlabelled)
+    settle(qtbot, window)
+    type_search(window, "blue")
+    settle(qtbot, window)
+    assert shown_ids(window.results.grid)[0] == "blue.png"
+
+
+def test_a_model_of_a_method_that_is_not_installed_is_browsed(qtbot, window, noisy_path, tmp_path):
+    save_model(train(load_dataset(noisy_path), Settings(Ridge(), Ridge())), tmp_path / "a.grmd")
+    drop(window, tmp_path / "a.grmd")
+    qtbot.waitUntil(lambda: window.history.list.topLevelItem(0).text(0) == "a.grmd")
+    assert window.session.view.outcome.label == "Ridge" and not window.banner.isVisible()
+    assert not action(window, "Auto-tune").isEnabled()
+
+
+@pytest.fixture
+def slow_reading(monkeypatch):
+    """Reading waits until this event is set."""
+    go, assemble = threading.Event(), loading.assemble
+
+    def waiting(*arguments):
+        while not go.wait(0.01):
+            check()
+        return assemble(*arguments)
+
+    monkeypatch.setattr(loading, "assemble", waiting)
+    yield go
+    go.set()
+
+
+def test_the_first_dataset_opens_with_progress_and_cancel(qtbot, opened, noisy_path, slow_reading):
+    window = opened(noisy_path, wait=False)
+    qtbot.waitUntil(lambda: window.activity.bar.isVisible() and window.activity.stop.isVisible())
+    assert window.activity.text.isVisible() and window.activity.text.text()
+
+
+def test_escape_says_what_it_cancelled_and_offers_to_resume(
+    qtbot, opened, noisy_path, slow_reading
+):
+    window = opened(noisy_path, wait=False)
+    qtbot.waitUntil(window.isActiveWindow)
+    QTest.keyClick(window, Qt.Key.Key_Escape)
+    assert "Opening noisy.npz was cancelled" in texts(window.banner)
+    slow_reading.set()
+    with qtbot.waitSignal(window.results_shown):
+        click(window.banner.action)
+
+
+def test_the_search_box_holds_the_sentence_on_show(qtbot, shapes):
+    type_search(shapes, "blue")
+    settle(qtbot, shapes)
+    click_card(shapes.queries.grid, 1)
+    assert shapes.queries.search.text() == ""
+    settle(qtbot, shapes)
+    click(shapes.results.back)
+    assert shapes.queries.search.text() == "blue"
+
+
+def test_features_alone_offer_no_search_and_name_no_option(qtbot, window):
+    window.session.search("a red bus")
+    settle(qtbot, window)
+    assert (
+        "--" not in window.results.grid.empty_text
+        and "precomputed" in window.results.grid.empty_text
+    )
+    assert not window.queries.search.isEnabled()
+    assert not action(window, "Search with a picture").isEnabled()
+
+
+def test_a_message_advises_the_dialog_and_not_an_option(qtbot, window, tmp_path):
+    drop(window, feature_file(tmp_path / "b.npz", *features(), ["train"] * 90))
+    settle(qtbot, window)
+    message = window.banner.text.text()
+    assert "empty split" in message and "Import with options" in message and "--" not in message
+
+
+def test_side_by_side_explains_a_failure(qtbot, window, monkeypatch):
+    monkeypatch.setattr(Cca, "project", lambda *_: {}["key"])
+    page = window.tabs.open("Compare")
+    page.pages.setCurrentIndex(3)
+    qtbot.waitUntil(lambda: "key" in page.pair.scores[1].text())
+    assert page.pair.scores[1].text().startswith("Unexpected KeyError")
+
+
+def test_a_bad_keyword_leaves_garbage_collection_on(qtbot):
+    with pytest.raises(TypeError):
+        open_window("sample", colour="red")
+    enabled = gc.isenabled()
+    gc.enable()
+    assert enabled
+
+
+def test_a_hosts_own_garbage_collection_settings_outlast_the_window(qtbot, opened, noisy_path):
+    gc.disable()
+    gc.freeze()
+    try:
+        window = opened(noisy_path)
+        qtbot.wait(300)
+        window.close()
+        assert not gc.isenabled() and gc.get_freeze_count()
+    finally:
+        gc.unfreeze()
+        gc.enable()
