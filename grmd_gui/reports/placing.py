@@ -4,37 +4,48 @@ from typing import Any
 
 import numpy as np
 
+from grmd_gui.common.arrays import Array
+
 _STEPS = 120  # places tried along each side of the map
 _GAP = 2.5  # points kept clear around a name
 
 
-def spread_names(axis: Any) -> int:
-    """Put each annotation in the nearest place that hides no other name and no point named.
+def free_places(anchors: Array, halves: Array, frame: Array, steps: int = _STEPS) -> Array:
+    """(n, 2): for each box, the centre nearest its anchor that hides no other box and no anchor.
 
-    The layout must be final. Earlier names choose first. Those left with no room are hidden,
-    and their number is returned.
+    `halves` are half the boxes' widths and heights, and `frame` is two corners, the lower first.
+    Earlier boxes choose first. One that is left with no room gets NaN.
     """
-    frame, gap = axis.bbox, _GAP * axis.figure.dpi / 72
-    across, up = np.linspace(frame.x0, frame.x1, _STEPS), np.linspace(frame.y0, frame.y1, _STEPS)
-    anchors = axis.transData.transform([name.xy for name in axis.texts])
-    centres, halves = anchors, np.zeros_like(anchors)  # of the boxes to keep clear of
-    hidden = 0
-    for name, anchor in zip(axis.texts, anchors, strict=True):
-        half = name.get_window_extent().size / 2 + gap
-        xs = across[(across - half[0] >= frame.x0) & (across + half[0] <= frame.x1)]
-        ys = up[(up - half[1] >= frame.y0) & (up + half[1] <= frame.y1)]
+    across, up = np.linspace(*frame, steps).T
+    taken, taken_halves = anchors, np.zeros_like(anchors)
+    places = np.full(anchors.shape, np.nan)
+    for box, (anchor, half) in enumerate(zip(anchors, halves, strict=True)):
+        xs = across[(across - half[0] >= across[0]) & (across + half[0] <= across[-1])]
+        ys = up[(up - half[1] >= up[0]) & (up + half[1] <= up[-1])]
         # A place is taken if some one box is too near both across and up.
-        near_across = np.abs(xs[:, None] - centres[:, 0]) < half[0] + halves[:, 0]
-        near_up = np.abs(ys[:, None] - centres[:, 1]) < half[1] + halves[:, 1]
+        near_across = np.abs(xs[:, None] - taken[:, 0]) < half[0] + taken_halves[:, 0]
+        near_up = np.abs(ys[:, None] - taken[:, 1]) < half[1] + taken_halves[:, 1]
         columns, rows = np.nonzero(near_across.astype(float) @ near_up.T == 0)
-        if not len(rows):
+        if len(rows):
+            free = np.column_stack([xs[columns], ys[rows]])
+            places[box] = free[((free - anchor) ** 2).sum(axis=1).argmin()]
+            taken, taken_halves = np.vstack([taken, places[box]]), np.vstack([taken_halves, half])
+    return places
+
+
+def spread_names(axis: Any) -> int:
+    """Move a matplotlib axis's annotations apart, once its layout is final.
+
+    Those left with no room are hidden, and their number is returned.
+    """
+    anchors = axis.transData.transform([name.xy for name in axis.texts])
+    sizes = np.array([name.get_window_extent().size for name in axis.texts])
+    places = free_places(anchors, sizes / 2 + _GAP * axis.figure.dpi / 72, axis.bbox.get_points())
+    for name, place in zip(axis.texts, places, strict=True):
+        if np.isnan(place[0]):
             name.set_visible(False)
-            hidden += 1
             continue
-        free = np.column_stack([xs[columns], ys[rows]])
-        place = free[np.linalg.norm(free - anchor, axis=1).argmin()]
-        centres, halves = np.vstack([centres, place]), np.vstack([halves, half])
         name.set_position(axis.transData.inverted().transform(place))
         line = np.transpose([name.xy, name.get_position()])
         axis.plot(*line, color="0.15", linewidth=0.4, scalex=False, scaley=False)
-    return hidden
+    return int(np.isnan(places[:, 0]).sum())

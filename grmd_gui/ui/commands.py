@@ -85,7 +85,7 @@ class Commands(QObject):
             picture = Image.frombytes(
                 "RGBA", (image.width(), image.height()), bytes(image.constBits())
             )
-            self.session.search(pictures.shrunk(pictures.as_rgb(picture)))
+            self.session.search(pictures.shrunk(pictures.as_rgb(picture), 1024))
         elif data.text().strip():
             self.session.search(data.text().strip())
         else:

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from itertools import combinations
 
 import pytest
 from PySide6.QtCore import Qt
@@ -51,6 +52,23 @@ def test_the_plots_ticks_say_where_they_stand(qtbot, window):
         qtbot.wait(120)
         assert_ticks_are_true(window.curves.pr.plots[0], "left", "bottom")
         assert_ticks_are_true(window.curves.bars.plots[0], "left")
+        assert max(map(float, tick_labels(window.curves.pr.plots[0], "bottom"))) == 1
+
+
+def test_the_maps_class_names_never_overlap(qtbot, opened, tmp_path):
+    names = [f"class number {number}" for number in range(20)]
+    window = opened(
+        feature_file(tmp_path / "a.npz", *features(600, c=20, noise=3), class_names=names)
+    )
+    plot = window.tabs.open("Map").plot
+    settle(qtbot, window)
+    qtbot.wait(400)
+    items = [
+        item for item in plot.scene().items() if hasattr(item, "textItem") and item.isVisible()
+    ]
+    areas = [item.sceneBoundingRect().adjusted(2, 4, -2, -4) for item in items]
+    assert len(areas) == 20
+    assert not any(one.intersects(other) for one, other in combinations(areas, 2))
 
 
 def is_marked(qtbot, window):

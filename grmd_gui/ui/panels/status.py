@@ -19,7 +19,7 @@ class Activity(QWidget):
         self.bar.setFixedSize(140, 12)
         self.stop = button("Cancel", self.cancel)
         self.stop.setMaximumHeight(self.fontMetrics().height() + 6)
-        self.setLayout(row(self.text, self.bar, self.stop))
+        self.setLayout(row(None, self.text, self.bar, self.stop))
         self.setFixedHeight(self.stop.maximumHeight())
         self._timer = QTimer(self, interval=150)
         self._timer.timeout.connect(self._show)

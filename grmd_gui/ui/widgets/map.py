@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QPolygonF
 
 from grmd_gui.common.arrays import Array
+from grmd_gui.reports.placing import free_places
 from grmd_gui.reports.plots import COLOURS, Scatter, shortened
 from grmd_gui.ui.widgets.plots import Plot
 
@@ -38,6 +39,7 @@ class MapPlot(Plot):
         self.star = np.empty((0, 2))  # the query, then its results
         self._glide = QVariantAnimation(self, duration=160, startValue=0.0, endValue=1.0)
         self._glide.valueChanged.connect(self._place)
+        self._glide.finished.connect(self._spread_names)
 
     def draw(self, panel: Scatter) -> None:
         ink = self.palette().text().color()
@@ -63,9 +65,11 @@ class MapPlot(Plot):
                 )
                 for position in (present if len(COLOURS) < len(panel.classes) <= 40 else ())
             }
-            for item in (self._dots, *self._names.values(), self._rays, self._centre, self._lasso):
+            self._leaders = pg.PlotCurveItem(pen=pg.mkPen(ink), connect="pairs", antialias=True)
+            names = self._leaders, *self._names.values()
+            for item in (self._dots, *names, self._rays, self._centre, self._lasso):
                 self.addItem(item)
-            self._reach = 0.0
+            self._reach, self._offsets = 0.0, np.zeros((len(self._names), 2))
         # The frame only ever grows, so that it does not breathe as the sliders move.
         self._reach = max(self._reach, float(np.abs(panel.points).max()), 0.1)
         self.box.setRange(xRange=(-self._reach, self._reach), yRange=(-self._reach, self._reach))
@@ -82,11 +86,29 @@ class MapPlot(Plot):
         self._dots.prepareGeometryChange()
         self._dots.bounds = [None, None]
         self._dots.update()
-        for position, name in self._names.items():
-            name.setPos(*np.median(self.points[self.panel.class_of == position], axis=0))
+        centres = self._class_centres()
+        for name, place in zip(self._names.values(), centres + self._offsets, strict=True):
+            name.setPos(*place)
+        self._leaders.setData(*np.hstack([centres, centres + 0.8 * self._offsets]).reshape(-1, 2).T)
         ends = self.star[1:]
         self._rays.setData(*np.hstack([self.star[:1].repeat(len(ends), 0), ends]).reshape(-1, 2).T)
         self._centre.setData(pos=self.star[:1])
+
+    def _class_centres(self) -> Array:
+        members = (self.points[self.panel.class_of == position] for position in self._names)
+        return np.array([np.median(points, axis=0) for points in members]).reshape(-1, 2)
+
+    def _spread_names(self) -> None:
+        """Only once the points rest: while they glide, each name keeps its offset."""
+        if self._names:
+            sizes = np.array(
+                [name.boundingRect().size().toTuple() for name in self._names.values()]
+            )
+            halves = (sizes / 2 - (1, 3)) * self.box.viewPixelSize()  # less the text's own margins
+            centres = self._class_centres()
+            places = free_places(centres, halves, np.transpose(self.box.viewRange()), steps=70)
+            self._offsets = np.nan_to_num(places - centres)
+            self._place(1.0)
 
     def _nearest(self, x: float, y: float) -> int:
         distances = np.hypot(*(self.points - (x, y)).T)

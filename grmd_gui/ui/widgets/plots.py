@@ -57,7 +57,7 @@ class _NameAxis(pg.AxisItem):
         return max(map(metrics.horizontalAdvance, self.names)) + 4 < width
 
     def boundingRect(self) -> QRectF:
-        return super().boundingRect().adjusted(-50, 0, 0, 0)
+        return super().boundingRect().adjusted(-50, 0, 12, 0)  # room for the first and last label
 
 
 class Plot(pg.PlotWidget):
