@@ -120,6 +120,13 @@ def test_neighbours_exact_and_approximate():
         assert (found[:, :, None] == true[:, None]).any(axis=2).mean() > 0.95
 
 
+def test_approximate_neighbours_are_distinct_others_even_where_the_cells_hold_too_few():
+    X = features(700, 5)[0]
+    X[:300] = X[0]
+    found = neighbours.approximate(X, 200)[0]
+    assert all(len(set(near) - {row, -1}) == 200 for row, near in enumerate(found))
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

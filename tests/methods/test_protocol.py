@@ -55,6 +55,16 @@ def test_a_method_that_is_the_same_both_ways_is_fitted_once(name):
     assert shared == (name not in ("grmd", "mdcr", "crlda", "cmolrs", "s2upg"))
 
 
+OPENMP = """
+import json
+import numpy as np
+from threadpoolctl import threadpool_info
+from grmd_gui.methods.core.neighbours import approximate
+
+approximate(np.random.default_rng(0).normal(size=(400, 8)), 5)
+runtimes = [found for found in threadpool_info() if found["user_api"] == "openmp"]
+print(json.dumps(runtimes))
+"""
 IMPORTS = """
 import json, sys
 import numpy as np
@@ -70,12 +80,17 @@ for method in sorted(METHODS.values(), key=lambda method: steps.index(method.lat
     method.warm_up()
     before = set(sys.modules)
     quick = {"steps": 50} if "steps" in method.parameters() else {}
-    for texts in (values[:, 12:], values[:, 12:].clip(min=0)):  # embeddings, then word counts
+    for texts in (values[:, 12:], values[:, 12:].clip(min=0.8)):  # embeddings, then word counts
         problem = Problem(Items(values[:, :12]), Items(texts), labels)
         method(**quick).space(problem, "i2t")
     late[method.name] = sorted(set(sys.modules) - before)
 print(json.dumps(late))
 """
+
+
+def test_the_approximate_search_loads_no_openmp_runtime():
+    """On macOS a second runtime, beside PyTorch's or scikit-learn's, aborts the process."""
+    assert printed_by(OPENMP) == []
 
 
 def test_a_fit_imports_nothing_after_the_warm_up():

@@ -7,6 +7,7 @@ import numpy as np
 from grmd_gui.common.arrays import Array, Matrix, blocks, dense, squared_lengths
 from grmd_gui.common.progress import check, track
 from grmd_gui.methods.core.components import principal_axes
+from grmd_gui.methods.core.inverted_file import proposed_neighbours
 
 EXACT_UP_TO = 20_000
 _SKETCH = 96  # dimensions that the approximate search runs in
@@ -113,34 +114,27 @@ def _search(points: Matrix, rows: Array, count: int) -> tuple[Array, Array]:
 
 
 def approximate(items: Matrix, count: int) -> tuple[Array, Array]:
-    """Faiss's inverted file over the leading principal components proposes twice as many
-    neighbours as are wanted, and their true distances choose among them."""
-    import faiss
-
+    """An inverted file over the leading principal components proposes twice as many neighbours as
+    are wanted, and their true distances choose among them."""
     size, width = items.shape
     sample = dense(items[np.sort(np.random.default_rng(0).permutation(size)[:5000])])
     axes = principal_axes(sample - sample.mean(axis=0), _SKETCH).astype(np.float32)
-    sketch = np.ascontiguousarray(items @ axes, dtype=np.float32)
+    sketch = np.asarray(items @ axes, dtype=np.float32)
+    sketch -= sketch.mean(axis=0)
+    proposed = min(size - 1, 2 * count)
+    proposals = proposed_neighbours(sketch, proposed)
 
-    index: Any = faiss.index_factory(
-        sketch.shape[1], f"IVF{max(1, min(size // 40, int(2 * size**0.5)))},Flat"
-    )
-    index.cp.niter, index.cp.max_points_per_centroid, index.nprobe = 8, 64, 8
-    index.train(sketch)
-    index.add(sketch)
     lengths = squared_lengths(items)
     found, squared = np.empty((size, count), np.int32), np.empty((size, count), np.float32)
-    proposed = min(size, 2 * count + 1)
-    for part in track(blocks(size, proposed * width, 1 << 23), "Finding neighbours"):
+    for part in track(blocks(size, proposed * width, 1 << 23), "Checking neighbours"):
         rows = np.arange(size)[part, None]
-        near = index.search(sketch[part], proposed)[1]
-        near = np.where(near < 0, (rows + 1 + np.arange(proposed)) % size, near)  # cells ran out
+        near = proposals[part]
         if isinstance(items, np.ndarray):
             products = (items[near] @ items[part, :, None])[..., 0]
         else:
             products = items[near.ravel()].multiply(items[rows.repeat(proposed)]).sum(axis=1)
         distances = lengths[rows] + lengths[near] - 2 * products.reshape(near.shape)
-        best = np.argsort(np.where(near == rows, np.inf, distances))[:, :count]
+        best = np.argsort(distances)[:, :count]
         found[part] = np.take_along_axis(near, best, axis=1)
         squared[part] = np.take_along_axis(distances, best, axis=1)
     return found, squared
