@@ -1,11 +1,15 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge as Reference
 from sklearn.metrics.pairwise import rbf_kernel
 
-from grmd_gui import Settings, load_dataset
+from grmd_gui import Settings, load_dataset, load_model
+from grmd_gui.features.words import Tfidf
 from grmd_gui.methods.calibrated import method
 from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
+from grmd_gui.methods.core.problem import Items, Problem
 from grmd_gui.methods.core.steps import apply
 from tests.making import feature_file, features, maps, outcomes
 
@@ -30,16 +34,64 @@ def test_held_out_predictions_equal_refits_without_each_group(landmarks):
         np.testing.assert_allclose(held_out[~rest], expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("several", [False, True])
-def test_probabilities_match_observed_frequencies(tmp_path, several):
-    outcome = outcomes(
-        feature_file(tmp_path / "a.npz", *features(1200, c=5, several=several, noise=2)), CALIBRATED
-    )[0]
+@pytest.mark.parametrize(("several", "item"), [(False, "auto"), (True, "auto"), (False, 0.9)])
+def test_probabilities_match_observed_frequencies(tmp_path, several, item):
+    path = feature_file(tmp_path / "a.npz", *features(1200, c=5, several=several, noise=2))
+    outcome = outcomes(path, CALIBRATED.changed({"item": item}))[0]
     chances = outcome.space.chance(outcome.queries[:, None], outcome.index.gallery).ravel()
     relevant = outcome.judge.relevant(slice(None)).ravel()
     assert chances.max() - chances.min() > 0.5
     for tenth in np.array_split(np.argsort(chances), 10):
         assert chances[tenth].mean() == pytest.approx(relevant[tenth].mean(), abs=0.05)
+
+
+@pytest.mark.parametrize("item", [0, 0.3, 0.9, 0.99])
+@pytest.mark.parametrize("several", [False, True])
+def test_probabilities_never_rise_down_a_list(item, several):
+    X, Y, S = features(200, c=5, several=several)
+    space = CALIBRATED.i2t.changed({"item": item}).fit(
+        Problem(Items(X[:150]), Items(Y[:150]), S[:150]), "i2t"
+    )
+    assert_falling(space, X[150:], Y[150:])
+
+
+def test_nor_do_those_of_a_format_1_model():
+    model = load_model(Path(__file__).parents[1] / "models" / "format-1" / "calibrated.grmd")
+    X, Y, _ = features(50, model.widths["image"], model.widths["text"])
+    assert_falling(model.spaces["i2t"], X, Y)
+
+
+def assert_falling(space, images, texts):
+    gallery = space.embed("text", texts)
+    for query in space.embed("image", images)[:, None]:
+        chances = space.chance(query, gallery)[np.argsort(-space.scores(query, gallery)[0])]
+        assert 1 >= chances[0] > chances[-1] >= 0
+        assert (np.diff(chances) <= 1e-12).all()
+
+
+def test_words_that_training_never_saw_do_not_make_it_too_sure():
+    """Each caption has one word that hints at its class, and many of its own. TF-IDF drops a new
+    caption's own words, which leaves the hint several times as strong as in training."""
+    X, _, S = features(900, noise=0.3)
+    rng = np.random.default_rng(0)
+    hints = np.where(rng.random(900) < 0.5, S.argmax(axis=1), rng.integers(3, size=900))
+    texts = [f"hint{hint} a{i} b{i} c{i} d{i} e{i}" for i, hint in enumerate(hints)]
+    Y = Tfidf.fit(texts[:500]).encode(texts)
+    space = CALIBRATED.i2t.fit(Problem(Items(X[:500]), Items(Y[:500]), S[:500]), "i2t")
+    chances = space.chance(space.embed("image", X[500:])[:, None], space.embed("text", Y[500:]))
+    hinted = S[500:].argmax(axis=1)[:, None] == hints[500:]
+    assert chances[hinted].mean() == pytest.approx(2 / 3, abs=0.07)  # ½ + ½ × ⅓
+
+
+def test_held_out_predictions_of_a_linear_kernel_for_altered_rows():
+    X, _, S = (part.astype(float) for part in features(30))
+    altered, groups = X * (np.arange(12) % 2), np.arange(30) // 2
+    ours = KernelRidge(X, np.eye(13, 12), None, S, np.arange(30), groups, altered)
+    _, held_out = ours.fit(0.3, np.zeros_like(S))
+    for group in np.unique(groups):
+        rest = groups != group
+        reference = Reference(alpha=0.3, kernel="poly", degree=1, gamma=1).fit(X[rest], S[rest])
+        np.testing.assert_allclose(held_out[~rest], reference.predict(altered[~rest]), atol=1e-8)
 
 
 def test_the_slider_trades_classes_for_items(tmp_path):

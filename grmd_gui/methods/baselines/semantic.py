@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from grmd_gui.common.arrays import Array, Direction, Modality
+from grmd_gui.common.arrays import Direction
 from grmd_gui.methods.core.classes import logistic
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import number
@@ -28,14 +28,14 @@ class Sm(Method):
     )  # fmt: skip
     ranking: str = ranking("centred-cosine")
 
-    def classifier(self, data: Data, modality: Modality, X: Array) -> Steps:
-        return logistic(X, data.problem.targets, self.penalty)
+    def classifiers(self, data: Data) -> tuple[Steps, Steps]:
+        """From the standardised images, and texts, to class probabilities."""
+        X, Y, S = data.matrices
+        return logistic(X, S, self.penalty), logistic(Y, S, self.penalty)
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
         data = Data.of(problem)
-        X, Y, _ = data.matrices
-        image, text = self.classifier(data, "image", X), self.classifier(data, "text", Y)
-        return data.space(image, text, self.ranking, class_axes=True)
+        return data.space(*self.classifiers(data), self.ranking, class_axes=True)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class Scm(Sm):
     ridge: float = ridge(0.01)
     dimensions: int = dimensions()
 
-    def classifier(self, data: Data, modality: Modality, X: Array) -> Steps:
-        U, _, V = canonical(*data.matrices[:2], self.ridge, data.dimension(self.dimensions))
-        W = U if modality == "image" else V
-        return Linear(W), *super().classifier(data, modality, X @ W)
+    def classifiers(self, data: Data) -> tuple[Steps, Steps]:
+        X, Y, S = data.matrices
+        U, _, V = canonical(X, Y, self.ridge, data.dimension(self.dimensions))
+        image, text = logistic(X @ U, S, self.penalty), logistic(Y @ V, S, self.penalty)
+        return (Linear(U), *image), (Linear(V), *text)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Matrix, dense
+from grmd_gui.common.arrays import Array
 from grmd_gui.methods.calibrated.calibration import best_loss, calibrate
 from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
 from grmd_gui.methods.core.classes import is_exclusive
@@ -20,15 +20,9 @@ class Probabilities:
 
 
 class Classifier:
-    def __init__(
-        self, rows: Matrix, S: Array, landmarks: Array, held: Array, groups: Array
-    ) -> None:
-        points = dense(rows[landmarks]).astype(np.float32)
-        width = (
-            float(points.var(axis=0, dtype=float).sum()) or 1.0
-        )  # half the mean squared distance
-        self._exclusive, self._labels = is_exclusive(S), S[held]
-        self._regression = KernelRidge(rows, points, width, S - S.mean(axis=0), held, groups)
+    def __init__(self, regression: KernelRidge, S: Array, held: Array) -> None:
+        """`regression` is onto the centred labels S, and predicts the rows `held`."""
+        self._regression, self._exclusive, self._labels = regression, is_exclusive(S), S[held]
         self._ridge = min(RIDGES, key=self._loss)
 
     def _loss(self, ridge: float) -> float:

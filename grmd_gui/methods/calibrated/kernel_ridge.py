@@ -1,8 +1,8 @@
-"""Gaussian kernel ridge regression, with every ridge's held-out predictions in closed form."""
+"""Kernel ridge regression, with every ridge's held-out predictions in closed form."""
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Matrix, blocks
+from grmd_gui.common.arrays import Array, Matrix, blocks, dense
 from grmd_gui.common.progress import check, track
 from grmd_gui.methods.core.neighbours import squared_distances
 from grmd_gui.methods.core.steps import Kernel, Linear, Steps
@@ -11,36 +11,41 @@ from grmd_gui.methods.core.steps import Kernel, Linear, Steps
 class KernelRidge:
     """Works on features Φ whose columns are orthogonal over the training rows, with ΦΦᵀ = κ + 1.
 
-    That is exact if the landmarks are all the rows, and otherwise Nyström's approximation.
+    That is exact if the landmarks span the rows, and otherwise Nyström's approximation. κ is
+    Gaussian, or with no `width` the dot product, whose steps hold no landmarks.
+
     `held` are the rows to predict, and `groups` say which of them to leave out together.
+    `as_new` are their features as they would be had training never seen them, if those differ.
     """
 
     def __init__(
         self,
         rows: Matrix,
-        landmarks: Array,
-        width: float,
+        landmarks: Matrix,
+        width: float | None,
         targets: Array,
         held: Array,
         groups: Array,
+        as_new: Matrix | None = None,
     ) -> None:
         self._landmarks, self._width = landmarks, width
         values, vectors = np.linalg.eigh(self._kernel(landmarks))
         kept = values > 1e-9 * values[-1]
         values, vectors = values[kept], vectors[:, kept]
         self._to_features = vectors / np.sqrt(values)
-        if len(landmarks) == rows.shape[0]:
+        if landmarks.shape[0] == rows.shape[0]:
             self._spectrum, self._held = values, (vectors * np.sqrt(values))[held]
             self._moment = (vectors * np.sqrt(values)).T @ targets
         else:
             gram, moment = 0.0, 0.0
-            for part in track(blocks(rows.shape[0], len(landmarks), 1 << 23), "Summing the kernel"):
+            for part in track(blocks(rows.shape[0], len(vectors), 1 << 23), "Summing the kernel"):
                 block = self._kernel(rows[part])
                 gram, moment = gram + block.T @ block, moment + block.T @ targets[part]
             spectrum, turn = np.linalg.eigh(self._to_features.T @ gram @ self._to_features)
             self._spectrum, self._to_features = spectrum.clip(min=0), self._to_features @ turn
             self._held = self._kernel(rows[held]) @ self._to_features
             self._moment = self._to_features.T @ moment
+        self._asked = self._held if as_new is None else self._kernel(as_new) @ self._to_features
         self._targets = targets[held]
         _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         order = np.argsort(group_of, kind="stable")
@@ -49,6 +54,8 @@ class KernelRidge:
         ]
 
     def _kernel(self, rows: Matrix) -> Array:
+        if self._width is None:
+            return dense(rows.astype(float) @ self._landmarks.astype(float).T) + 1
         distances = squared_distances(rows.astype(float), self._landmarks.astype(float))
         return np.exp(distances / -self._width) + 1
 
@@ -56,18 +63,27 @@ class KernelRidge:
         """The coefficients, and each held row's prediction by a fit without its group.
 
         `change` is added to the held rows' targets.
+
+        With A = ΦᵀΦ + ridge·I, leaving out a group's rows G moves the coefficients by −A⁻¹Gᵀe,
+        where e = (I − GA⁻¹Gᵀ)⁻¹ × the group's residuals (by Woodbury's identity).
         """
         check()
         shrunk = self._held / (self._spectrum + ridge)
         coefficients = (self._moment + self._held.T @ change) / (self._spectrum + ridge)[:, None]
-        targets = self._targets + change
-        errors = targets - self._held @ coefficients
+        residuals = self._targets + change - self._held @ coefficients
+        predictions = self._asked @ coefficients
         for members in self._groups:
-            influence = shrunk[members] @ self._held[members].transpose(0, 2, 1)
-            errors[members] = np.linalg.solve(np.eye(members.shape[1]) - influence, errors[members])
-        return coefficients, targets - errors
+            pull = shrunk[members].transpose(0, 2, 1)
+            influence = self._held[members] @ pull
+            errors = np.linalg.solve(np.eye(members.shape[1]) - influence, residuals[members])
+            if self._asked is not self._held:
+                influence = self._asked[members] @ pull
+            predictions[members] -= influence @ errors
+        return coefficients, predictions
 
     def steps(self, coefficients: Array) -> Steps:
         weights = self._to_features @ coefficients
+        if self._width is None:
+            return (Linear(self._landmarks.T @ weights, weights.sum(axis=0)),)
         constant = Linear(np.eye(weights.shape[1]), weights.sum(axis=0))
         return Kernel(self._landmarks, self._width, weights), constant

@@ -12,7 +12,7 @@ from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import number
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.space import Space
-from grmd_gui.methods.core.standard import DENSE_PAIRS, Data, ranking
+from grmd_gui.methods.core.standard import DENSE_PAIRS, Data, ranking, wanted_dimension
 from grmd_gui.methods.core.steps import UNIT, Linear
 
 # From U, V and the rows of queries, positives and negatives, to the mean loss's ∇U and ∇V.
@@ -69,7 +69,7 @@ class TripletMethod(Method):
         data, rng = Data.of(problem), problem.rng()
         X, Y, S = (matrix.astype(np.float32) for matrix in data.matrices)
         gradient = self.gradient(unit_rows(X), unit_rows(Y), S, direction)
-        d = max(S.shape[1], 10)
+        d = wanted_dimension(problem)
         U, V = (rng.normal(0, 0.1, (Z.shape[1], d)).astype(np.float32) for Z in (X, Y))
         adam, batches = Adam([U, V]), triplets(problem.labels, 256, rng)
         for step, batch in zip(track(range(self.steps), "Training"), batches, strict=False):

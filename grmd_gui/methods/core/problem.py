@@ -1,6 +1,6 @@
 """Everything that a method may see, and a memory for the work that its refits share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -37,9 +37,27 @@ class Items:
         self._copies = self._copies or copies_in(self._features, self._rows)
         return self._copies
 
+    def at(self, positions: Array | slice) -> Matrix:
+        """The features of some of the items."""
+        return self._features[positions if self._rows is None else self._rows[positions]]
+
+    def in_blocks(self) -> Iterator[tuple[slice, Matrix]]:
+        """Positions and their features, so that nothing is copied whole."""
+        for part in blocks(self.count, self.width):
+            yield part, self.at(part)
+
     def is_nonnegative(self) -> bool:
-        rows = np.arange(self.count) if self._rows is None else self._rows
-        return all(self._features[rows[part]].min() >= 0 for part in blocks(self.count, self.width))
+        return all(block.min() >= 0 for _, block in self.in_blocks())
+
+    def are_counts(self) -> bool:
+        """Whether they look like a bag of words, however weighted: sparse, or small natural
+        numbers, or mostly at their column's lowest value, which stands for an absent word."""
+        if not isinstance(self._features, np.ndarray):
+            return True
+        sample = self.at(slice(None, None, 1 + self.count // 1000))
+        repeats = (sample == sample.min(axis=0)).sum(axis=0) - 1
+        natural = sample == sample.round().clip(0, 10_000)
+        return bool(repeats.mean() > 0.6 * (len(sample) - 1) or natural.all())
 
     def through(self, steps: Steps) -> Matrix:
         if self.count > _MANY:  # too large to keep a copy between two linear steps
@@ -69,6 +87,21 @@ class Problem:
     @cached_property
     def targets(self) -> Array:
         return self.labels.astype(np.float64)
+
+    @cached_property
+    def has_words(self) -> bool:
+        """Whether the text features name words. A model must then keep no single item's."""
+        return self.texts.are_counts()
+
+    @cached_property
+    def near_copies(self) -> Array:
+        """(n,) small numbers in a random order, equal for items that count as one."""
+        n = len(self.labels)
+        groups = np.arange(n) if self.groups is None else self.groups
+        _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        # Leaving a group out costs its size cubed, and one this large is no set of near-copies.
+        groups = np.where(sizes[groups] > 50, len(sizes) + np.arange(n), groups)
+        return self.rng().permutation(groups.max() + 1)[groups]
 
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)

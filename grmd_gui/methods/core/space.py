@@ -7,9 +7,11 @@ import numpy as np
 from grmd_gui.common.archive import storable
 from grmd_gui.common.arrays import Array, Matrix, Modality, squared_lengths, unit_rows
 from grmd_gui.evaluation.order import ranked
+from grmd_gui.methods.core.chance import Chance, Reliability
 from grmd_gui.methods.core.neighbours import squared_distances
+from grmd_gui.methods.core.pooling import vote
 from grmd_gui.methods.core.problem import Items, Problem
-from grmd_gui.methods.core.steps import Steps, Vote, apply, fused
+from grmd_gui.methods.core.steps import Steps, apply, fused
 
 RANKINGS = ("euclidean", "cosine", "centred-cosine", "dot", "vote")
 RANKING_HELP = (
@@ -21,33 +23,12 @@ VOTERS = 100
 
 @storable
 @dataclass(frozen=True, eq=False)
-class Chance:
-    """P(relevant) = sigmoid(slope · logit(p) + shift), where p is the probability that two items
-    with independent classes share one."""
-
-    classes: int
-    exclusive: bool
-    slope: float = 1.0
-    shift: float = 0.0
-
-    def log_odds(self, query: Array, gallery: Array) -> Array:
-        both = query[..., : self.classes].astype(float) * gallery[..., : self.classes]
-        shared = both.sum(axis=-1) if self.exclusive else 1 - (1 - both).prod(axis=-1)
-        shared = shared.clip(1e-9, 1 - 1e-9)
-        return self.slope * np.log(shared / (1 - shared)) + self.shift
-
-    def __call__(self, query: Array, gallery: Array) -> Array:
-        return np.exp(-np.logaddexp(0, -self.log_odds(query, gallery)))
-
-
-@storable
-@dataclass(frozen=True, eq=False)
 class Space:
     image: Steps
     text: Steps
     rule: str  # one of RANKINGS, "hamming" or "probability"
     class_axes: bool = False  # the first coordinates are one score for each class
-    chance: Chance | None = None
+    chance: Reliability | Chance | None = None
     notes: tuple[str, ...] = ()  # what the fit chose or found, for the user
     chosen: dict[str, float] = field(default_factory=dict)  # for parameters left at "auto"
 
@@ -66,8 +47,8 @@ class Space:
         if rule != "vote":
             return replace(self, rule=rule)
         points = np.vstack([problem.images.through(self.image), problem.texts.through(self.text)])
-        vote = Vote(points.astype(float), np.vstack([problem.targets] * 2), VOTERS)
-        return Space((*self.image, vote), (*self.text, vote), rule, class_axes=True)
+        step = vote(problem, points.astype(float), np.vstack([problem.targets] * 2), VOTERS)
+        return Space((*self.image, step), (*self.text, step), rule, class_axes=True)
 
     def scores(self, queries: Array, gallery: Array) -> Array:
         """(queries, gallery) float64, higher first: minus a distance, a cosine or a product."""

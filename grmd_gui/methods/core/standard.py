@@ -13,19 +13,50 @@ from grmd_gui.methods.core.components import principal_axes
 from grmd_gui.methods.core.graphs import Graph, Weights, knn_graph
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import choice, number
-from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.problem import Items, Problem, prepared
+from grmd_gui.methods.core.rare_words import merging
 from grmd_gui.methods.core.space import RANKING_HELP, RANKINGS, Space
-from grmd_gui.methods.core.steps import Linear, Parts, Standardise, Steps
+from grmd_gui.methods.core.steps import Linear, Parts, Standardise, Steps, apply
 
 DENSE_PAIRS = 100_000  # these methods hold float64 copies of the features
 GRAPH_PAIRS = 30_000  # and these also search all pairs of items
 
 
+def require_room_to_standardise(items: Items, modality: Modality) -> None:
+    require_memory(8 * items.count * items.width, f"Standardising the {modality} features")
+
+
 @dataclass(frozen=True, eq=False)
 class View:
-    steps: Steps  # from one item's or one patch's features
-    fitted: Array  # (n, p), or (n, parts·p) with patches
-    pool: Array  # further, unlabelled items; may have no rows
+    """One modality's standardised features, which are copied only if a method asks for them."""
+
+    modality: Modality
+    merging: Steps  # of rare words, or none
+    standardise: Standardise
+    reduction: Steps  # to principal components, or none
+    parts: int
+    training: Items
+    unlabelled: Items | None
+
+    @property
+    def steps(self) -> Steps:
+        """From one item's or one patch's features."""
+        return *self.merging, self.standardise, *self.reduction
+
+    @cached_property
+    def fitted(self) -> Array:
+        """(n, p), or (n, parts·p) with patches."""
+        require_room_to_standardise(self.training, self.modality)
+        return self.training.through(self._whole)
+
+    @cached_property
+    def pool(self) -> Array:
+        """Further, unlabelled items; may have no rows."""
+        return self.unlabelled.through(self._whole) if self.unlabelled else self.fitted[:0]
+
+    @property
+    def _whole(self) -> Steps:
+        return self.steps if self.parts == 1 else (Parts(self.parts, self.steps),)
 
     @cached_property
     def everything(self) -> Array:
@@ -45,19 +76,26 @@ class View:
 def view(problem: Problem, modality: Modality, reduce: bool) -> View:
     """Zero mean and unit deviation; then, if very wide for n, the leading principal components."""
     items = problem.items(modality)
-    require_memory(8 * items.count * items.width, f"Standardising the {modality} features")
-    rows = items.through(())
+    if reduce:
+        require_room_to_standardise(items, modality)
+    merge = merging(problem, by_class=False) if modality == "text" else ()  # some use no labels
     if problem.parts > 1:
-        rows = dense(rows).reshape(items.count * problem.parts, -1)
-    steps: Steps = (Standardise.fit(rows),)
+        rows = apply(merge, dense(items.through(())).reshape(items.count * problem.parts, -1))
+    else:
+        rows = items.through(merge)
+    standardise = Standardise.fit(rows)
+    reduction: Steps = ()
     widest = int(np.clip(items.count // 4, 128, 512))
     if reduce and rows.shape[1] > widest:
-        standard = steps[0](rows) if problem.parts > 1 else items.through(steps)
-        steps = (*steps, Linear(principal_axes(standard, widest)))
-    whole = steps if problem.parts == 1 else (Parts(problem.parts, steps),)
-    fitted = items.through(whole)
-    pool = problem.pool[MODALITIES.index(modality)].through(whole) if problem.pool else fitted[:0]
-    return View(steps, fitted, pool)
+        standard = standardise(rows) if problem.parts > 1 else items.through((*merge, standardise))
+        reduction = (Linear(principal_axes(standard, widest)),)
+    unlabelled = problem.pool[MODALITIES.index(modality)] if problem.pool else None
+    return View(modality, merge, standardise, reduction, problem.parts, items, unlabelled)
+
+
+def wanted_dimension(problem: Problem, wanted: int = 0) -> int:
+    """`wanted`, or for 0 the number of classes but at least 10."""
+    return wanted or max(problem.labels.shape[1], 10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +115,9 @@ class Data:
         return self.image.fitted, self.text.fitted, self.problem.targets
 
     def dimension(self, wanted: int = 0) -> int:
-        """`wanted`, or for 0 the number of classes but at least 10; within both ranks."""
-        return min(wanted or max(self.problem.labels.shape[1], 10), self.image.rank, self.text.rank)
+        """`wanted_dimension`, within both ranks."""
+        wanted = wanted_dimension(self.problem, wanted)
+        return min(wanted, self.image.rank, self.text.rank)
 
     def space(self, image: Steps, text: Steps, ranking: str, class_axes: bool = False) -> Space:
         """The space whose steps follow the standardising."""
@@ -113,6 +152,7 @@ class Projection(Method):
 
     max_pairs = DENSE_PAIRS
     class_axes = False
+    reduces = True  # very wide features to their principal components
 
     ranking: str = ranking("cosine")
 
@@ -121,7 +161,7 @@ class Projection(Method):
         """U and V."""
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
-        data = Data.of(problem)
+        data = Data.of(problem, self.reduces)
         U, V = self.project(data, direction)
         return data.space((Linear(U),), (Linear(V),), self.ranking, self.class_axes)
 

@@ -68,6 +68,25 @@ class Standardise(Step):
 
 @storable
 @dataclass(frozen=True, eq=False)
+class Merge(Step):
+    """Sums of columns: `columns` lists their positions, in runs that begin at `starts`."""
+
+    columns: Array
+    starts: Array
+
+    def __call__(self, rows: Matrix) -> Matrix:
+        listed = rows[:, self.columns]
+        if isinstance(listed, np.ndarray):
+            return np.add.reduceat(listed, self.starts, axis=1)
+        from scipy.sparse import csr_array
+
+        places = np.arange(len(self.columns))
+        runs = np.searchsorted(self.starts, places, side="right") - 1
+        return listed @ csr_array((np.ones(len(places), listed.dtype), (places, runs)))
+
+
+@storable
+@dataclass(frozen=True, eq=False)
 class Linear(Step):
     matrix: Array
     offset: Array | None = None

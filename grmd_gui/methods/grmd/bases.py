@@ -15,6 +15,7 @@ from grmd_gui.common.progress import announce, check
 from grmd_gui.methods.core import graphs
 from grmd_gui.methods.core.neighbours import EXACT_UP_TO, Neighbourhoods
 from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.standard import require_room_to_standardise
 from grmd_gui.methods.core.steps import UNIT, Function, Linear, Standardise, Step, Steps
 
 SCALINGS = ("unit", "none", "standardise")
@@ -66,7 +67,7 @@ def _moment(rows: Matrix, other: Callable[[slice], Matrix] | None = None) -> Arr
 def scaler(problem: Problem, modality: Modality, scaling: str) -> Step:
     if scaling == "standardise":
         items = problem.items(modality)
-        require_memory(8 * items.count * items.width, f"Standardising the {modality} features")
+        require_room_to_standardise(items, modality)
         return Standardise.fit(items.through(()))
     return UNIT if scaling == "unit" else Function("identity")
 

@@ -67,7 +67,10 @@ class Equations:
     def objective(self, weights: Weights, u: Array, g: Array) -> float:
         """In an eigenbasis, and less the terms in S alone."""
         lam = weights.lam
-        on_query = self._query_matrix(weights) @ u - 2 * lam * self.C @ g - 2 * (1 - lam) * self.R
+        on_query = (self.query.gram + weights.query_penalty)[:, None] * u
+        on_query -= 2 * lam * (self.C @ g) + 2 * (1 - lam) * self.R
+        if self.M is not None:
+            on_query += weights.alpha * (self.M @ u)
         on_gallery = (lam * self.gallery.gram + weights.gallery_penalty)[:, None] * g
         return float(np.vdot(u, on_query) + np.vdot(g, on_gallery))
 

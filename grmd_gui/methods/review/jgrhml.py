@@ -9,11 +9,12 @@ from grmd_gui.methods.core.classes import class_roughness, shares
 from grmd_gui.methods.core.graphs import knn_graph, normalised, propagate
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.pooling import vote
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.solvers import joint, leading, ridged, singular
 from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, Projection
-from grmd_gui.methods.core.steps import Linear, Standardise, Steps, Vote, apply
+from grmd_gui.methods.core.steps import Linear, Standardise, Steps, apply
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Jgrhml(Method):
         unknown = np.zeros((len(data.image.pool), S.shape[1]))
         graph = normalised(knn_graph(nodes, self.k, "sigmoid"))
         F = propagate(graph.dot, np.vstack([known, unknown] * 2), self.reach)
-        look_up = Vote(nodes, F, self.k, exact=True)
+        look_up = vote(problem, nodes, F, self.k, exact=True)
         return data.space((*image, look_up), (*text, look_up), "dot", class_axes=True)
 
     def _update(self, X: Array, target: Array, S: Array, penalty: float) -> Steps:

@@ -9,11 +9,12 @@ from grmd_gui.common.progress import track
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.neighbours import squared_distances
 from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.pooling import vote
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.solvers import canonical, ridged
 from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.core.standard import DENSE_PAIRS, Data
-from grmd_gui.methods.core.steps import Linear, Vote
+from grmd_gui.methods.core.steps import Linear
 
 NODES = 5000  # the confidence matrix is dense
 
@@ -26,6 +27,7 @@ class MatchGraph(Method):
     name, title = "match-graph", "Match graph"
     source, fidelity = "Kim et al., 2012", "reconstructed"
     directed = False
+    late_imports = ("scipy.sparse",)
     max_pairs = DENSE_PAIRS
 
     rounds: int = number(5, 1, 20, "Rounds", "More spend more comparisons.", "linear", tuned=False)
@@ -36,8 +38,8 @@ class MatchGraph(Method):
         data = Data.of(problem)
         X, Y, _ = data.matrices
         U, V, nodes, factor, hits = _grown(problem, self.rounds, self.reach)
-        image = Linear(U), Vote(X[nodes] @ U, factor, self.k)
-        text = Linear(V), Vote(Y[nodes] @ V, factor, self.k)
+        image = Linear(U), vote(problem, X[nodes] @ U, factor, self.k)
+        text = Linear(V), vote(problem, Y[nodes] @ V, factor, self.k)
         note = f"Hit ratio in each round: {', '.join(f'{hit:.2f}' for hit in hits)}."
         return replace(data.space(image, text, "dot"), notes=(note,))
 

@@ -8,11 +8,12 @@ from grmd_gui.common.arrays import Direction
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.neighbours import neighbours, spread
 from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.pooling import vote
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.solvers import joint, sparse_regression
 from grmd_gui.methods.core.space import VOTERS, Space
 from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, sparsity
-from grmd_gui.methods.core.steps import Linear, Parts, Steps, Vote
+from grmd_gui.methods.core.steps import Linear, Parts, Steps, fused
 
 EDGE = 101  # an item and its 100 nearest
 
@@ -66,5 +67,7 @@ def _votes(problem: Problem, gamma: float, omega: float) -> tuple[Steps, Steps]:
         graph = both.T @ both - sums.T @ sums / members.shape[1]
         U, V = sparse_regression(H + omega * graph, X.T @ S, Y.T @ S, gamma)
     points = np.vstack([parts_x[:n] @ U, parts_y[:n] @ V]).reshape(-1, S.shape[1])
-    vote = Vote(points, np.vstack([S, S]).repeat(problem.parts, axis=0), VOTERS)
-    return (*data.image.steps, Linear(U), vote), (*data.text.steps, Linear(V), vote)
+    voting = vote(problem, points, np.vstack([S, S]).repeat(problem.parts, axis=0), VOTERS)
+    # Fused here, because saving does not look inside `Parts`.
+    image, text = fused((*data.image.steps, Linear(U))), fused((*data.text.steps, Linear(V)))
+    return (*image, voting), (*text, voting)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Modality
+from grmd_gui.common.arrays import Array
 from grmd_gui.methods.baselines.semantic import Sm
 from grmd_gui.methods.core.classes import logistic
 from grmd_gui.methods.core.clusters import closest, cluster
@@ -25,9 +25,11 @@ class Sep(Sm):
         3, 1, 10, "Entities", "For each class: more give finer concepts.", "linear"
     )
 
-    def classifier(self, data: Data, modality: Modality, X: Array) -> Steps:
+    def classifiers(self, data: Data) -> tuple[Steps, Steps]:
+        X, Y, _ = data.matrices
         membership, owners = _entities(data.problem, self.entities)
-        return *logistic(X, membership, self.penalty), Linear(owners)
+        image, text = logistic(X, membership, self.penalty), logistic(Y, membership, self.penalty)
+        return (*image, Linear(owners)), (*text, Linear(owners))
 
 
 @prepared

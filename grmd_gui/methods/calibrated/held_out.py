@@ -1,0 +1,58 @@
+"""Pairs of training items, scored by fits that saw neither."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grmd_gui.common.arrays import Array
+from grmd_gui.evaluation.measures import average_precision
+from grmd_gui.methods.core.chance import Reliability
+
+WEIGHTS = (0.0, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
+PARTNER_WORTH = 0.15  # the MAP that would be given up to find every partner
+_MOST_PAIRS = 200_000  # more would slow the slider, and hardly move a chance
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """(m, m) arrays: the fold's images against its texts, with partners on the diagonal."""
+
+    by_class: Array
+    cosines: Array
+    relevant: Array
+
+
+def starting_weight(folds: list[Fold]) -> float:
+    """The weight with the best MAP plus PARTNER_WORTH × partner recall.
+
+    A fold's gallery is small, so MAP leaves the partner out, and recall counts the top fortieth.
+    """
+    merits = np.zeros(len(WEIGHTS))
+    for fold in folds:
+        others = ~np.eye(len(fold.relevant), dtype=bool)
+        for position, weight in enumerate(WEIGHTS):
+            scores = (1 - weight) * fold.by_class + weight * fold.cosines
+            for side in (scores, scores.T):
+                found = (side > side.diagonal()[:, None]).sum(axis=1) <= len(side) // 40
+                ap = average_precision(np.where(others, side, -2), fold.relevant & others)
+                merits[position] += (ap + PARTNER_WORTH * found).sum()
+    return WEIGHTS[int(merits.argmax())]
+
+
+class Pairs:
+    """A sample of the folds' pairs, which tells how often any score means a shared class."""
+
+    def __init__(self, folds: list[Fold]) -> None:
+        # Partners are likelier to be relevant than other pairs with their score, and a small fold
+        # is crowded with them. One fold's are as large a share as in the whole training set.
+        partners = [np.eye(len(fold.relevant), dtype=bool) for fold in folds]
+        partners[0][:] = False
+        kept = np.flatnonzero(~np.concatenate(partners, axis=None))
+        drawn = np.random.default_rng(0).permutation(kept)[:_MOST_PAIRS]
+        self._by_class = np.concatenate([fold.by_class for fold in folds], axis=None)[drawn]
+        self._cosines = np.concatenate([fold.cosines for fold in folds], axis=None)[drawn]
+        self._relevant = np.concatenate([fold.relevant for fold in folds], axis=None)[drawn]
+
+    def reliability(self, worth: float) -> Reliability:
+        """For the score p(x)·p(y) + `worth` × cosine."""
+        return Reliability.fit(self._by_class + worth * self._cosines, self._relevant)
