@@ -14,8 +14,9 @@ from grmd_gui.data.splits import stratified_places
 from grmd_gui.studies.comparison import Protocol
 
 
-def outcomes(dataset, method):
-    experiment, settings = Protocol().experiment(dataset), Settings.of(method)
+def outcomes(dataset, method, assignments=()):
+    experiment = Protocol().experiment(dataset)
+    settings = Settings.of(method, assignments=assignments)
     return [experiment.run(settings[side], side) for side in ("i2t", "t2i")]
 
 
@@ -24,7 +25,8 @@ def reliability(outcome):
     chances = outcome.space.chance(outcome.queries[:, None], outcome.index.gallery).ravel()
     relevant, band = outcome.judge.relevant(slice(None)).ravel(), (chances * 5).astype(int)
     return [
-        f"{chances[band == b].mean():.2f} → {relevant[band == b].mean():.2f}"
+        f"{chances[band == b].mean():.2f} → {relevant[band == b].mean():.2f} "
+        f"({(band == b).sum():,} pairs)"
         for b in np.unique(band)
     ]
 
@@ -45,6 +47,7 @@ def main(folder):
         print(
             "  starting weight", found[0].space.chosen, "stated → observed", reliability(found[0])
         )
+        print("  at 0.9", reliability(outcomes(dataset, "calibrated", ["item=0.9"])[0]))
     for method in ("grmd", "calibrated"):
         maps = []
         for seed in range(5):  # 800 training pairs, 100 test pairs and 100 unused

@@ -69,7 +69,7 @@ def assert_falling(space, images, texts):
         assert (np.diff(chances) <= 1e-12).all()
 
 
-def test_words_that_training_never_saw_do_not_make_it_too_sure():
+def test_words_that_training_never_saw_leave_it_calibrated():
     """Each caption has one word that hints at its class, and many of its own. TF-IDF drops a new
     caption's own words, which leaves the hint several times as strong as in training."""
     X, _, S = features(900, noise=0.3)

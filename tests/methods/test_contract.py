@@ -53,7 +53,9 @@ def test_it_is_deterministic_and_blind_to_test_labels_and_pairing(name, tmp_path
     assert np.array_equal(found, expected) != METHODS[name].transductive
 
 
-@pytest.mark.parametrize("case", ["wide", "deficient", "tiny", "constant", "unseen class", "words"])
+@pytest.mark.parametrize(
+    "case", ["wide", "deficient", "tiny", "constant", "unseen class", "words", "one word"]
+)
 def test_it_is_finite_on_awkward_data(name, case, tmp_path):
     X, Y, S = {
         "wide": lambda: features(45, 200, 150, several=True),
@@ -65,6 +67,8 @@ def test_it_is_finite_on_awkward_data(name, case, tmp_path):
         X[:] = 1
     if case == "words":
         Y = np.hstack([Y > 1, np.eye(45), np.zeros((45, 2))]) * (np.arange(45) > 3)[:, None]
+    if case == "one word":
+        Y = np.ones((45, 1))
     if case == "unseen class":
         S = np.column_stack([S, np.arange(45) > 42])
     path = feature_file(tmp_path / "a.npz", X, Y, S)

@@ -69,9 +69,10 @@ def _gaussian(landmarks: Array, reach: float) -> Kernel:
 
 
 def _linear(landmarks: Array, reach: float) -> Linear:
-    """For the dot product, at the slope that the Gaussian has at `reach`."""
+    """For κ = slope × the dot product + 1, with the slope that the Gaussian has at `reach`."""
     slope = 2 / (np.e * reach)
-    return Linear(slope * landmarks.T @ _inverse_root(slope * landmarks @ landmarks.T))
+    weights = _inverse_root(slope * landmarks @ landmarks.T + 1)
+    return Linear(slope * landmarks.T @ weights, weights.sum(axis=0))
 
 
 def _inverse_root(kernel: Array) -> Array:

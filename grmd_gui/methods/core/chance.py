@@ -51,7 +51,7 @@ class Chance:
     """Format 1's: P(relevant) = sigmoid(slope · logit(p) + shift), where p is the probability that
     two items with independent classes share one.
 
-    That leaves out part of the score, so along a gallery it is replaced by the closest chances
+    That leaves out part of the score, so within one call it is replaced by the closest chances
     that never rise as the score falls: items that are out of order share their mean.
     """
 
