@@ -100,3 +100,33 @@ def test_what_cannot_be_computed_is_refused(tmp_path, images, message):
 def test_copies_are_found_among_close_doubles():
     later, earlier = copies_in(1e12 + X[[0, 1, 2, 1]])
     assert (later.tolist(), earlier.tolist()) == ([3], [1])
+
+
+@pytest.mark.parametrize("method", ["cca", "kcca", "pls", "sm"])
+@pytest.mark.parametrize("scale", [1e-200, 1e37, 1e200])
+def test_standardising_does_not_depend_on_scale(tmp_path, method, scale):
+    images, settings = X.copy(), Settings.of(method)
+    images[:60, 3] = 0  # a feature that training never sees
+    expected = maps(opened(tmp_path, images), settings)
+    dataset = opened(tmp_path, images * scale)
+    assert maps(dataset, settings) == pytest.approx(expected, abs=1e-3)
+    save_model(train(dataset, settings), tmp_path / "a.grmd")
+    found = load_model(tmp_path / "a.grmd").scores(images * scale, Y, "i2t")
+    ordinary = train(opened(tmp_path, images), settings).scores(images, Y, "i2t")
+    np.testing.assert_allclose(found, ordinary, atol=1e-3)
+
+
+def test_calibrated_matching_sees_past_an_offset(tmp_path):
+    near, far = (maps(opened(tmp_path, X + by), Settings.of("calibrated")) for by in (1e2, 1e8))
+    assert far == pytest.approx(near, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("images", "scaling"), [(X + 1e8, "unit"), (X * 1e200, "none"), (X * 1e-30, "none")]
+)
+def test_a_scaling_that_would_lose_the_features_is_refused(images, scaling):
+    with pytest.raises(InputError, match="scaling=standardise"):
+        GRMD(scaling=scaling).fit(images, Y, S)
+    found = GRMD(scaling="standardise").fit(images, Y, S).scores(images, Y, "i2t")
+    expected = GRMD(scaling="standardise").fit(X, Y, S).scores(X, Y, "i2t")
+    np.testing.assert_allclose(found, expected, atol=1e-5)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Direction, blocks, dense
+from grmd_gui.common.arrays import Array, Direction, blocks
 from grmd_gui.methods.core.solvers import singular
 from grmd_gui.methods.core.standard import Data, Projection, dimensions, wanted_dimension
 
@@ -26,11 +26,11 @@ class Pls(Projection):
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         problem, image, text = data.problem, data.image.standardise, data.text.standardise
         X, Y = problem.images.through(()), problem.texts.through(data.text.merging)
-        mean = image.mean.astype(X.dtype)
         cross = sum(
-            (dense(X[part]) - mean).T @ text(Y[part]).astype(X.dtype) for part in blocks(*X.shape)
+            image(X[part]).astype(X.dtype).T @ text(Y[part]).astype(X.dtype)
+            for part in blocks(*X.shape)
         )
         wanted = wanted_dimension(problem, self.dimensions)
-        U, values, V = singular(cross / image.deviation[:, None], wanted)
+        U, values, V = singular(cross.astype(float), wanted)
         rank = max(1, int(np.sum(values > 1e-5 * values[0])))
         return U[:, :rank], V[:, :rank]

@@ -7,7 +7,8 @@ import numpy as np
 from grmd_gui.common.arrays import Array, Matrix, Modality, dense, unit_rows
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.rare_words import usage
-from grmd_gui.methods.core.steps import UNIT, Function, Steps
+from grmd_gui.methods.core.scales import are_nearly_parallel, require_distinct_directions
+from grmd_gui.methods.core.steps import UNIT, Function, Standardise, Steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,12 @@ def inputs(problem: Problem, modality: Modality, landmarks: Array, held: Array) 
     items = problem.items(modality)
     # Square roots suit counts and histograms, which have no negative value.
     steps: Steps = (Function("root-unit") if items.is_nonnegative() else UNIT,)
+    if modality == "text" and problem.has_words:
+        require_distinct_directions(items, modality)
+    elif are_nearly_parallel(items, within=0.05):  # uncentred, their differences would be lost
+        each = Standardise.fit(items.through(steps))
+        total = np.linalg.norm(each.deviation[np.isfinite(each.deviation)], keepdims=True)
+        steps = (*steps, Standardise(each.mean, total if total else np.ones(1)))
     rows = items.through(steps)
     if not problem.has_words:
         points = dense(rows[landmarks]).astype(np.float32)

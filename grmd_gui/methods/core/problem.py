@@ -46,6 +46,11 @@ class Items:
         for part in blocks(self.count, self.width):
             yield part, self.at(part)
 
+    def sample(self, count: int) -> Matrix:
+        """At most `count` of the items, evenly spaced."""
+        rows = np.arange(self.count) if self._rows is None else self._rows
+        return self._features[rows[:: 1 + self.count // count]]
+
     def is_nonnegative(self) -> bool:
         return all(block.min() >= 0 for _, block in self.in_blocks())
 

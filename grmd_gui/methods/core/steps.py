@@ -56,10 +56,16 @@ class Standardise(Step):
     def fit(cls, rows: Matrix) -> "Standardise":
         parts = blocks(rows.shape[0], rows.shape[1], 1 << 17)
         mean = sum(dense(rows[part]).sum(axis=0, dtype=float) for part in parts) / rows.shape[0]
-        centred = (dense(rows[part]) - mean for part in parts)
+        # float64's own squares can leave its range, so they are taken in units of a power of two.
+        unit = 1.0
+        if rows.dtype == np.float64:
+            peaks = np.maximum(dense(rows.max(axis=0)), -dense(rows.min(axis=0))).ravel()
+            unit = np.ldexp(1.0, np.frexp(peaks)[1])
+        centred = ((dense(rows[part]) - mean) / unit for part in parts)
         squares = sum(np.einsum("ij,ij->j", block, block) for block in centred)
-        deviation = np.sqrt(squares / rows.shape[0])
-        return cls(np.asarray(mean), np.where(deviation > 1e-12 * np.abs(mean), deviation, 1))
+        deviation = unit * np.sqrt(squares / rows.shape[0])
+        # A feature that is constant in training has no scale, so it counts for nothing.
+        return cls(np.asarray(mean), np.where(deviation > 1e-12 * np.abs(mean), deviation, np.inf))
 
     def __call__(self, rows: Matrix) -> Array:
         centred = dense(rows) - self.mean

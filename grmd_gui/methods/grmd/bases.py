@@ -15,6 +15,7 @@ from grmd_gui.common.progress import announce, check
 from grmd_gui.methods.core import graphs
 from grmd_gui.methods.core.neighbours import EXACT_UP_TO, Neighbourhoods
 from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.scales import require_distinct_directions, require_ordinary_scale
 from grmd_gui.methods.core.standard import require_room_to_standardise
 from grmd_gui.methods.core.steps import UNIT, Function, Linear, Standardise, Step, Steps
 
@@ -65,11 +66,15 @@ def _moment(rows: Matrix, other: Callable[[slice], Matrix] | None = None) -> Arr
 
 @prepared
 def scaler(problem: Problem, modality: Modality, scaling: str) -> Step:
+    items = problem.items(modality)
     if scaling == "standardise":
-        items = problem.items(modality)
         require_room_to_standardise(items, modality)
         return Standardise.fit(items.through(()))
-    return UNIT if scaling == "unit" else Function("identity")
+    if scaling == "unit":
+        require_distinct_directions(items, modality)
+        return UNIT
+    require_ordinary_scale(items, modality)
+    return Function("identity")
 
 
 def scaled(problem: Problem, modality: Modality, scaling: str) -> Matrix:
