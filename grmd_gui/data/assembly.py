@@ -1,7 +1,6 @@
 """The checks and bookkeeping that turn any reader's draft into a dataset."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -13,7 +12,7 @@ import xxhash
 from grmd_gui.common.arrays import Array, Matrix
 from grmd_gui.common.copies import row_hashes
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
-from grmd_gui.data import notices, pictures
+from grmd_gui.data import grouping, notices, pictures
 from grmd_gui.data.charsets import named_encoding
 from grmd_gui.data.dataset import GIVEN, Dataset, ImportOptions, Skipped
 from grmd_gui.data.labels import Labels
@@ -21,7 +20,6 @@ from grmd_gui.data.names import NONE, SPLIT_WORDS, SPLITS
 from grmd_gui.data.splits import obstacle, stratified_places
 
 TRAINING_SHARE = 0.7
-_MOST_CAPTIONS = 20  # more equal feature rows than this are blanks, not one picture's captions
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +29,8 @@ class Draft:
     ids: Sequence[str]
     labels: Labels
     split: Sequence[str] | None = None  # as written in the file
+    in_db: Array | None = None  # bool, where a file lists its db rows apart from the split
+    picture_of: Array | None = None  # ints, where a layout of features links captions to pictures
     pictures: Sequence[Path] | None = None
     texts: Sequence[str] | None = None
     image_features: Matrix | None = None
@@ -53,45 +53,39 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
     else:
         text_keys = row_hashes(draft.text_features)
     keys = np.column_stack([image_keys, text_keys])
+    picture_of = _picture_of(draft, keys)
+    groups = _groups(draft, keys, picture_of)
 
-    usable = draft.labels.matrix.sum(axis=1) > 0
-    if draft.text_features is None:
-        usable &= np.array([bool(text) for text in draft.texts or ()], dtype=bool)
-    present = draft.labels.matrix.sum(axis=0) > 0
-    labels = draft.labels.matrix[:, present]
-    classes = tuple(compress(draft.labels.classes, present))
-    groups = _groups(draft, keys)
+    given = _given_split(draft, options.mapping, source)
+    usable, labels = _usable(draft, given)
     split = np.full(len(keys), "", dtype="U5")
-    words = _split_words(options.mapping, draft, source)
-    if draft.split is not None and options.mapping.get("split") != NONE:
-        split[usable] = _split_names(list(compress(draft.split, usable)), words, source)
+    if given is not None:
+        _require_split_names(given[usable], source)
+        split[usable] = given[usable]
     elif usable.any():
-        places = stratified_places(labels[usable], groups[usable], options.seed)
+        places = stratified_places(labels.matrix[usable], groups[usable], options.seed)
         split[usable] = np.where(places < TRAINING_SHARE, "train", "test")
+    in_db = split == "db"
+    if given is not None and draft.in_db is not None and "split:db" not in options.mapping:
+        in_db |= draft.in_db & usable
 
-    content = xxhash.xxh3_128(repr(classes).encode())
-    for part in (keys, labels, split):
-        content.update(part.tobytes())
-    for raw, features in (
-        (draft.pictures, draft.image_features),
-        (draft.texts, draft.text_features),
-    ):
-        if raw is not None and features is not None:
-            content.update(row_hashes(features).tobytes())
+    image_encoder = "dinov2" if draft.image_features is None else GIVEN
+    text_encoder = "minilm" if draft.text_features is None else GIVEN
     dataset = Dataset(
         name=name,
         source=source,
         options=options,
         ids=tuple(draft.ids),
-        classes=classes,
-        labels=labels,
+        classes=labels.classes,
+        labels=labels.matrix,
         split=split,
+        in_db=in_db,
+        picture_of=picture_of,
         keys=keys,
         groups=groups,
-        image_encoder=options.image_encoder
-        or ("dinov2" if draft.image_features is None else GIVEN),
-        text_encoder=options.text_encoder or ("minilm" if draft.text_features is None else GIVEN),
-        fingerprint=content.hexdigest(),
+        image_encoder=options.image_encoder or image_encoder,
+        text_encoder=options.text_encoder or text_encoder,
+        fingerprint=_fingerprint(draft, keys, labels, split, in_db),
         pictures=None if draft.pictures is None else tuple(draft.pictures),
         texts=None if draft.texts is None else tuple(draft.texts),
         image_features=draft.image_features,
@@ -99,28 +93,83 @@ def assemble(draft: Draft, name: str, source: str, options: ImportOptions) -> Da
         skipped=draft.skipped,
         files=tuple(dict.fromkeys(draft.files)),
         roles=draft.roles,
+        split_is_made=given is None,
     )
-    # Pictures that cannot be trained on can still be searched with a saved model.
-    if (reason := obstacle(dataset)) and dataset.pictures is None:
+    _require_equal_widths(dataset)
+    return _with_notices(dataset, draft.notices)
+
+
+def _with_notices(dataset: Dataset, from_reader: tuple[str, ...]) -> Dataset:
+    on_reading = [*from_reader, *_on_decoding(dataset)]
+    on_split = []
+    reason = obstacle(dataset)
+    if reason is None:
+        on_reading += notices.on_items(dataset)
+        fitted = np.flatnonzero(np.isin(dataset.split, ("train", "val")))
+        queries = np.flatnonzero(dataset.split == "test")
+        on_split = notices.on_split(dataset, fitted, queries, "test")
+    elif dataset.pictures is None:
         raise InputError(reason)
-    on_reading = (
-        *draft.notices,
-        *_on_decoding(dataset),
-        *([reason] if reason else notices.on_items(dataset)),
-    )
-    own_split = dataset.rows_in("train", "val"), dataset.rows_in("test")
-    on_split = [] if reason else notices.on_split(dataset, *own_split, "test")
-    return replace(dataset, reading_notices=on_reading, notices=(*on_reading, *on_split))
+    else:  # pictures that cannot be scored can still be searched
+        on_reading.append(reason)
+    return replace(dataset, reading_notices=tuple(on_reading), notices=(*on_reading, *on_split))
+
+
+def _usable(draft: Draft, given_split: Array | None) -> tuple[Array, Labels]:
+    """Which rows can be trained on or scored, and the labels without their empty classes."""
+    usable = np.ones(len(draft.ids), dtype=bool)
+    if draft.text_features is None and draft.texts is not None:
+        usable = np.array([bool(text) for text in draft.texts], dtype=bool)
+    if given_split is not None:
+        usable &= given_split != ""
+    matrix = draft.labels.matrix
+    kept = matrix.any(axis=0)
+    in_use = matrix[usable].any(axis=0)
+    if in_use.sum() >= 2:
+        usable &= matrix.any(axis=1)
+    elif usable.any():
+        kept = in_use
+    return usable, Labels(tuple(compress(draft.labels.classes, kept)), matrix[:, kept])
+
+
+def _fingerprint(draft: Draft, keys: Array, labels: Labels, split: Array, in_db: Array) -> str:
+    """Saved models hold this, so the same data must keep its value."""
+    content = xxhash.xxh3_128(repr(labels.classes).encode())
+    for part in (keys, labels.matrix, split):
+        content.update(part.tobytes())
+    if draft.pictures is not None and draft.image_features is not None:
+        content.update(row_hashes(draft.image_features).tobytes())
+    if draft.texts is not None and draft.text_features is not None:
+        content.update(row_hashes(draft.text_features).tobytes())
+    if (split[in_db] != "db").any():
+        content.update(in_db.tobytes())
+    return content.hexdigest()
+
+
+def _require_equal_widths(dataset: Dataset) -> None:
+    images, texts = dataset.image_features, dataset.text_features
+    if not dataset.shared_space or images is None or texts is None:
+        return
+    if images.shape[1] != texts.shape[1]:
+        raise InputError(
+            f"--map space=shared does not apply: {dataset.source} has {images.shape[1]} image "
+            f"features and {texts.shape[1]} text features."
+        )
 
 
 def _unique(ids: Sequence[str]) -> list[str]:
     """Repeats, such as a picture's further captions, gain #2, #3 and so on."""
-    taken, repeats, unique = set(ids), Counter[str](), []
+    taken = set(ids)
+    if len(taken) == len(ids):
+        return list(ids)
+    latest: dict[str, int] = {}
+    unique = []
     for name in ids:
-        repeats[name] += 1
-        while repeats[name] > 1 and f"{name}#{repeats[name]}" in taken:
-            repeats[name] += 1
-        unique.append(name if repeats[name] == 1 else f"{name}#{repeats[name]}")
+        number = latest.get(name, 0) + 1
+        while number > 1 and f"{name}#{number}" in taken:
+            number += 1
+        latest[name] = number
+        unique.append(name if number == 1 else f"{name}#{number}")
     return unique
 
 
@@ -161,30 +210,26 @@ def _text_hashes(texts: Sequence[str]) -> Array:
     return np.array([xxhash.xxh3_64_intdigest(text.encode()) for text in texts], dtype=np.uint64)
 
 
-def _groups(draft: Draft, keys: Array) -> Array:
+def _picture_of(draft: Draft, keys: Array) -> Array:
+    if draft.pictures is not None:
+        return grouping.numbered(draft.pictures)
+    known = np.arange(len(keys)) if draft.picture_of is None else draft.picture_of
+    parts = np.zeros(len(keys), dtype=np.intp)
+    if draft.split is not None:
+        parts = grouping.numbered(map(str.lower, draft.split))
+    return grouping.pictures_in_features(keys, draft.labels.matrix, parts, known)
+
+
+def _groups(draft: Draft, keys: Array, picture_of: Array) -> Array:
     """Items with the same picture, or joined through the table's groups, get one value."""
-    _, picture_of, copies = np.unique(keys[:, 0], return_inverse=True, return_counts=True)
-    groups = keys[:, 0].copy()
     if draft.pictures is None:
-        blank = copies[picture_of] > _MOST_CAPTIONS
-        groups[blank] += keys[blank, 1]
+        groups = grouping.feature_groups(keys, picture_of)
+    else:
+        groups = keys[:, 0].copy()
     if draft.groups is None:
         return groups
-    names = np.where([bool(name) for name in draft.groups], _text_hashes(draft.groups), groups)
-    return linked(groups, names)
-
-
-def linked(groups: Array, names: Array) -> Array:
-    """(n,) uint64, equal for items joined by any chain of equal `groups` or equal `names`."""
-    links = [np.unique(values, return_inverse=True)[1] for values in (names, groups)]
-    while True:  # spread the lowest value along both kinds of link
-        before = groups
-        for link in links:
-            lowest = np.full(len(groups), np.iinfo(np.uint64).max, dtype=np.uint64)
-            np.minimum.at(lowest, link, groups)
-            groups = lowest[link]
-        if np.array_equal(before, groups):
-            return groups
+    is_named = [bool(name) for name in draft.groups]
+    return grouping.linked(groups, np.where(is_named, _text_hashes(draft.groups), groups))
 
 
 def _on_decoding(dataset: Dataset) -> list[str]:
@@ -195,6 +240,16 @@ def _on_decoding(dataset: Dataset) -> list[str]:
     count = sum("\ufffd" in text for text in (*(dataset.texts or ()), *dataset.classes))
     finding = f"Captions and class names with bytes that are not {encoding}, shown as \ufffd"
     return [f"{finding}: {count}."] if count else []
+
+
+def _given_split(draft: Draft, mapping: dict[str, str], source: str) -> Array | None:
+    """(n,) each row's split in the files, with unknown words as written; None to have one made."""
+    words = _split_words(mapping, draft, source)
+    if draft.split is None or mapping.get("split") == NONE:
+        return None
+    # A column that is no split at all may hold long texts.
+    meanings = [words.get(word.lower(), word[:80]) for word in dict.fromkeys(draft.split)]
+    return np.array(meanings, dtype=str)[grouping.numbered(draft.split)]
 
 
 def _split_words(mapping: dict[str, str], draft: Draft, source: str) -> dict[str, str]:
@@ -211,12 +266,12 @@ def _split_words(mapping: dict[str, str], draft: Draft, source: str) -> dict[str
     return words
 
 
-def _split_names(written: list[str], known: dict[str, str], source: str) -> list[str]:
-    if unknown := sorted({value for value in written if value.lower() not in known})[:8]:
+def _require_split_names(split: Array, source: str) -> None:
+    unknown = np.unique(split[~np.isin(split, SPLITS)]).tolist()[:8]
+    if unknown:
         raise UnclearInput(
             f"{source}: the split holds {', '.join(map(repr, unknown))}, not train, val or test. "
             f"Say what each means, as in --map split:{unknown[0]}=train, or have a split made "
             "with --map split=none.",
             Roles({f"split:{value}": dict.fromkeys(SPLITS, "") for value in unknown}),
         )
-    return [known[value.lower()] for value in written]

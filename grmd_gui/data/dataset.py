@@ -1,6 +1,7 @@
 """What was read from a user's files."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from grmd_gui.common.arrays import MODALITIES, Array, Matrix, Modality
 from grmd_gui.common.errors import InputError, Roles
-from grmd_gui.data.names import SPLITS
+from grmd_gui.data.names import SHARED, SPLITS
 
 GIVEN = "given"  # the encoder of features that came in the file
 
@@ -35,10 +36,11 @@ class ImportOptions:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """n items in the files' own order. An item is a picture with its caption, or their features.
+    """n items in the files' own order. An item is a picture with one of its captions, or their
+    features; a picture with five captions has five rows.
 
-    An item whose `split` is "" lacks a caption or a label: searches find it, but it is neither
-    trained on nor scored.
+    An item whose `split` is "" lacks a caption, or lacks a label where others have them: searches
+    find it, but it is neither trained on nor scored.
     """
 
     name: str
@@ -47,7 +49,9 @@ class Dataset:
     ids: tuple[str, ...]  # unique
     classes: tuple[str, ...]  # sorted
     labels: Array  # (n, c) bool
-    split: Array  # (n,) "train", "val", "test", "db" or ""
+    split: Array  # (n,) "train", "val", "test", "db" (in no other set) or ""
+    in_db: Array  # (n,) bool: in the db gallery, which may hold rows of the other sets too
+    picture_of: Array  # (n,) ints from 0, in order of first appearance: each row's picture
     keys: Array  # (n, 2) uint64: a hash of each item's image content, and of its text content
     groups: Array  # (n,) uint64, from content: equal values stay on one side of splits we make
     image_encoder: str  # an encoder's name, or GIVEN
@@ -62,9 +66,35 @@ class Dataset:
     notices: tuple[str, ...] = ()  # those, and the ones that hold only for its own test split
     files: tuple[Path, ...] = ()  # every file that was read for it, other than `pictures`
     roles: Roles = field(default_factory=Roles)
+    split_is_made: bool = False  # dealt by this program, and not read from the files
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def picture_count(self) -> int:
+        return len(np.unique(self.picture_of))
+
+    @property
+    def caption_count(self) -> int:
+        if self.texts is None or self.text_features is not None:
+            return len(self)
+        return len(self) - self.texts.count("")
+
+    @cached_property
+    def pair_count(self) -> int:
+        """The rows that are in any split, each counted once."""
+        return int((self.split != "").sum())
+
+    @cached_property
+    def has_labels(self) -> bool:
+        """Whether the rows that are in a split hold at least two classes."""
+        return bool(self.labels[self.split != ""].any(axis=0).sum() >= 2)
+
+    @property
+    def shared_space(self) -> bool:
+        """Whether the user said that image and text features can be compared as they are."""
+        return self.options.mapping.get("space") == SHARED
 
     def contents(self, modality: Modality) -> tuple[Any, ...] | None:
         return self.pictures if modality == "image" else self.texts
@@ -80,26 +110,19 @@ class Dataset:
         return "|".join(self.classes[column] for column in np.flatnonzero(self.labels[row]))
 
     def split_counts(self) -> dict[str, int]:
-        """The number of pairs in each of "train", "val", "test" and "db"."""
-        return {split: int((self.split == split).sum()) for split in SPLITS}
+        """The number of pairs in each of "train", "val", "test" and "db", which may overlap."""
+        return {split: int(self._is_in(split).sum()) for split in SPLITS}
 
     def summary(self) -> list[str]:
         """A few lines on what was read."""
-        counts = self.split_counts()
-        sizes = [f"{count:,} {split}" for split, count in counts.items() if count]
-        several = ", several to an item" if (self.labels.sum(axis=1) > 1).any() else ""
-        names = ", ".join(self.classes[:30]) + (", …" if len(self.classes) > 30 else "")
-        lines = [
-            f"{self.name}: {sum(counts.values()):,} pairs",
-            f"Split: {', '.join(sizes) or 'none'}",
-            f"{len(self.classes)} classes{several}: {names}".removesuffix(": "),
-        ]
+        size = f"{self.name}: {self.pair_count:,} pairs"
+        if self.picture_count != self.caption_count:
+            size += f" ({self.picture_count:,} pictures, {self.caption_count:,} captions)"
+        lines = [size, self._split_summary(), self._class_summary()]
         for modality in MODALITIES:
-            given, encoder = self.features(modality), self.encoder(modality)
-            is_given = given is not None and encoder == GIVEN
-            source = (
-                f"{given.shape[1]:,} from the file" if given is not None and is_given else encoder
-            )
+            features, source = self.features(modality), self.encoder(modality)
+            if features is not None and source == GIVEN:
+                source = f"{features.shape[1]:,} from the file"
             lines.append(f"{modality.capitalize()} features: {source}")
         return lines
 
@@ -108,19 +131,37 @@ class Dataset:
         return self.keys[rows, 0] * np.uint64(3) + self.keys[rows, 1]
 
     def searchable(self, modality: Modality) -> Array:
-        """The rows that a free query ranks: each picture file once, or each text."""
-        if modality == "image" and self.pictures is not None:
-            first = {path: row for row, path in reversed(list(enumerate(self.pictures)))}
-            rows = np.array(list(first.values()))
-        elif modality == "text" and self.texts is not None and self.text_features is None:
-            if not len(rows := np.flatnonzero([bool(text) for text in self.texts])):
+        """The rows that a free query ranks: each picture's first, or each one with a text."""
+        if modality == "image":
+            _, rows = np.unique(self.picture_of, return_index=True)
+        elif self.texts is not None and self.text_features is None:
+            rows = np.flatnonzero([bool(text) for text in self.texts])
+            if not len(rows):
                 raise InputError(f"{self.name} has no texts to search.")
         else:
             rows = np.arange(len(self))
         return rows[np.lexsort((self.keys[rows, 1], self.keys[rows, 0]))]
 
     def rows_in(self, *splits: str) -> Array:
-        """The rows of these splits, ordered by content so that a file's row order never matters."""
-        rows = np.flatnonzero(np.isin(self.split, splits))
+        """The rows of these splits, each once, ordered by content so that a file's row order
+        never matters."""
+        rows = np.flatnonzero(self._is_in(*splits))
         by_labels = np.packbits(self.labels[rows], axis=1).T
         return rows[np.lexsort((*by_labels, self.keys[rows, 1], self.keys[rows, 0]))]
+
+    def _is_in(self, *splits: str) -> Array:
+        chosen = np.isin(self.split, splits)
+        return chosen | self.in_db if "db" in splits else chosen
+
+    def _split_summary(self) -> str:
+        sizes = [f"{count:,} {split}" for split, count in self.split_counts().items() if count]
+        line = f"Split: {', '.join(sizes) or 'none'}"
+        shared = int((self.in_db & (self.split != "db")).sum())
+        return f"{line} ({shared:,} of them also in another set)" if shared else line
+
+    def _class_summary(self) -> str:
+        if len(self.classes) < 2:
+            return "No labels"
+        several = ", several to an item" if (self.labels.sum(axis=1) > 1).any() else ""
+        more = ", …" if len(self.classes) > 30 else ""
+        return f"{len(self.classes)} classes{several}: {', '.join(self.classes[:30])}{more}"

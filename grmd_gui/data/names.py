@@ -14,6 +14,7 @@ SPLIT_WORDS = {
 }
 SPLITS = ("train", "val", "test", "db")
 NONE = "none"  # mapped to a role, says that the file has nothing for it
+SHARED = "shared"  # mapped to `space`, says that images and texts lie in one space
 
 # In order of precedence: `tr_img_lab` holds labels, and `label_names` names.
 _ROLE_WORDS = {
@@ -58,17 +59,23 @@ def meaning(name: str) -> Meaning:
 
 
 def require_known_roles(mapping: Mapping[str, str], roles: Collection[str], owners: str) -> None:
-    """Refuse a role that a reader would drop. `split` and `split:WORD` apply to every reader."""
+    """Refuse a role that is neither among a reader's own `roles` nor common to all readers."""
+    common = {"label": NONE, "split": NONE, "space": SHARED}
     for role, value in mapping.items():
-        if role in roles or role.startswith("split:") or (role, value) == ("split", NONE):
+        if role in roles or role.startswith("split:") or common.get(role) == value:
             continue
-        known = [*roles] if "split" in roles else [*roles, f"split={NONE}"]
+        known = [*roles, *(f"{name}={only}" for name, only in common.items() if name not in roles)]
         raise InputError(f"--map {role}={value} does not apply. {owners} have: {', '.join(known)}.")
 
 
 def _words(name: str) -> set[str]:
-    words: set[str] = set()
+    """The words in a name, whether joined by punctuation, by capitals or by nothing."""
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}\d*", name)}
     for token in re.findall(r"[a-z0-9]+", name.lower()[:80]):
         glued = re.fullmatch(f"([iltxy]??)((?:{_LONG_WORD})+)", token)
-        words |= {glued[1], *re.findall(_LONG_WORD, glued[2])} if glued else {token}
-    return words | {word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}\d*", name)}
+        if glued:
+            letter, rest = glued.groups()
+            words.update([letter, *re.findall(_LONG_WORD, rest)])
+        else:
+            words.add(token)
+    return words

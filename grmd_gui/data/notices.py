@@ -11,21 +11,22 @@ from grmd_gui.data.dataset import Dataset
 
 def on_items(dataset: Dataset) -> list[str]:
     """These hold however the dataset is split."""
-    unused = int((dataset.split == "").sum())
+    unused = len(dataset) - dataset.pair_count
+    lacking = "caption, label or split" if dataset.has_labels else "caption or split"
     single = list(compress(dataset.classes, dataset.labels.sum(axis=0) == 1))
     return _sentences(
         {
             "Pairs skipped because they cannot be read": len(dataset.skipped),
-            "Items with no caption, label or split, searched but neither trained on nor scored": (
-                unused
-            ),
-            "Classes of only one item": _some(single),
+            f"Items with no {lacking}, searched but neither trained on nor scored": unused,
+            "Classes of only one item": _some(single) if dataset.has_labels else "",
         }
     )
 
 
 def on_split(dataset: Dataset, fitted: Array, queries: Array, split: str) -> list[str]:
     """These hold for one choice of rows to fit and to score. `split` names the latter."""
+    if not len(fitted):
+        return []
     trained = dataset.labels[fitted].any(axis=0)
     asked = dataset.labels[queries].any(axis=0)
     absent = [dataset.classes[column] for column in np.flatnonzero(asked & ~trained)]
@@ -33,7 +34,7 @@ def on_split(dataset: Dataset, fitted: Array, queries: Array, split: str) -> lis
     name = split.capitalize()
     return _sentences(
         {
-            f"{name} classes absent from training": _some(absent),
+            f"{name} classes absent from training": _some(absent) if dataset.has_labels else "",
             f"{name} items whose picture is also in training (the splits overlap)": overlap,
         }
     )

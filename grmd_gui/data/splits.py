@@ -40,38 +40,60 @@ class Partition:
 def stratified_places(labels: Array, groups: Array, seed: int) -> Array:
     """(n,) a place in [0, 1) for each item, such that any interval is a stratified sample.
 
-    Each class's groups are shuffled and laid along the interval by size. An item with several
-    labels counts under its rarest. The order of the rows has no effect.
+    Each class's groups are laid along the interval by size, in the order of a hash of the seed and
+    their content. A group counts under its first label. Neither its class nor its order depends on
+    other groups, so a new item shifts the others by one step at most.
     """
-    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    frequency = labels.sum(axis=0)
-    by_rarity = np.argsort(frequency, kind="stable")
-    strata = np.full(len(sizes), labels.shape[1])
-    np.minimum.at(strata, group_of, labels[:, by_rarity].argmax(axis=1))
-    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    contents, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    strata = np.zeros(len(sizes), dtype=np.intp)
+    if labels.shape[1] > 1:
+        strata[:] = labels.shape[1]
+        np.minimum.at(strata, group_of, labels.argmax(axis=1))
+    order = np.lexsort((_seeded_hashes(contents, seed), strata))
     places = np.empty(len(sizes))
-    for stratum in np.unique(strata):
-        members = shuffled[strata[shuffled] == stratum]
-        places[members] = (np.cumsum(sizes[members]) - sizes[members] / 2) / sizes[members].sum()
+    for members in np.split(order, np.flatnonzero(np.diff(strata[order])) + 1):
+        middles = np.cumsum(sizes[members]) - sizes[members] / 2
+        places[members] = middles / sizes[members].sum()
     return places[group_of]
 
 
+def _seeded_hashes(values: Array, seed: int) -> Array:
+    """SplitMix64's finaliser (Steele, Lea and Flood, 2014), once for each of two seeded keys."""
+    hashes = values.astype(np.uint64)
+    for key in np.random.PCG64(seed).random_raw(2):
+        hashes += key
+        hashes ^= hashes >> np.uint64(30)
+        hashes *= np.uint64(0xBF58476D1CE4E5B9)
+        hashes ^= hashes >> np.uint64(27)
+        hashes *= np.uint64(0x94D049BB133111EB)
+        hashes ^= hashes >> np.uint64(31)
+    return hashes
+
+
 def obstacle(dataset: Dataset) -> str | None:
-    """Why nothing can be trained and scored on this dataset, if so."""
-    train, test = (int((dataset.split == split).sum()) for split in ("train", "test"))
-    classes = int(dataset.labels[dataset.split != ""].any(axis=0).sum())
-    if not dataset.labels.any():
-        return f"{dataset.source} has no labels: {len(dataset)} items, 0 classes."
-    if dataset.texts is not None and dataset.text_features is None and not any(dataset.texts):
-        return f"{dataset.source} has no captions: {len(dataset)} pictures, 0 texts."
-    if classes == 1:
-        return f"{dataset.source} has {len(dataset)} items in 1 class; at least 2 are needed."
-    if not train or not test:
-        return (
-            f"{dataset.source} has an empty split: {train} train and {test} test pairs. "
-            "To have a split made, use --map split=none."
+    """Why nothing at all can be scored on this dataset, if so."""
+    if not dataset.caption_count:
+        return f"{dataset.source} has no captions: {dataset.picture_count} pictures, 0 texts."
+    counts = dataset.split_counts()
+    if counts["test"]:
+        return None
+    if not dataset.split_is_made:
+        advice = "To have a split made, use --map split=none."
+    elif dataset.has_labels:
+        advice = (
+            f"Its {len(dataset.classes)} classes have too few items each to hold some out. "
+            "To go without them, use --map label=none."
         )
-    return None
+    else:
+        advice = "It has too few unrelated pictures to hold some out."
+    return (
+        f"{dataset.source} has an empty split: {counts['train']} train and 0 test pairs. {advice}"
+    )
+
+
+def can_train(dataset: Dataset) -> bool:
+    """Whether it has pairs to fit. Without any, only what needs no training can be scored."""
+    return bool(np.isin(dataset.split, ("train", "val")).any())
 
 
 def partition(
@@ -80,26 +102,31 @@ def partition(
     """The rows that score `split`. The gallery defaults to `db` if there is one, else `test`."""
     if split == "validation":
         return folds(dataset, gallery, seed)[0]
-    _require_trainable(dataset)
+    _require_scorable(dataset)
+    if gallery == "train":
+        _require_trainable(dataset, "use as the gallery")
     fit, queries = dataset.rows_in("train", "val"), dataset.rows_in("test")
-    return _checked(dataset, fit, queries, "test", gallery)
+    return _with_gallery(dataset, fit, queries, "test", gallery)
 
 
 def whole(dataset: Dataset) -> Partition:
-    """Every labelled pair is fitted, so the test split may be missing; nothing is held out."""
+    """Every pair is fitted, so the test split may be missing; nothing is held out."""
+    _require_trainable(dataset, "fit")
     rows = dataset.rows_in("train", "val", "test", "db")
-    if dataset.labels[rows].any(axis=0).sum() < 2:
-        _require_trainable(dataset)
+    only_in_db = dataset.split[rows] == "db"
+    pairs = dataset.pair_keys(rows)
+    rows = rows[~(only_in_db & np.isin(pairs, pairs[~only_in_db]))]  # stored twice, fitted once
     return Partition(rows, rows[:0], rows[:0], "test", "test")
 
 
 def folds(dataset: Dataset, gallery: Gallery | None = None, seed: int = 0) -> list[Partition]:
     """Validation partitions: the file's own, or each stratified fifth of the training split."""
-    _require_trainable(dataset)
+    _require_scorable(dataset)
+    _require_trainable(dataset, "hold out for validation")
     train, held = dataset.rows_in("train"), dataset.rows_in("val")
-    if len(held):
-        return [_checked(dataset, train, held, "validation", gallery)]
-    return _fifths(dataset, train, gallery, seed)
+    if len(train) and len(held):
+        return [_with_gallery(dataset, train, held, "validation", gallery)]
+    return _fifths(dataset, train if len(train) else held, gallery, seed)
 
 
 def tuning_folds(
@@ -114,43 +141,71 @@ def tuning_folds(
 def _fifths(dataset: Dataset, train: Array, gallery: Gallery | None, seed: int) -> list[Partition]:
     places = stratified_places(dataset.labels[train], dataset.groups[train], seed)
     fold_of = (places * FOLDS).astype(int)
+    filled = np.unique(fold_of)
+    if len(filled) < 2:
+        raise InputError(f"{dataset.name} has too few training pairs to hold some out.")
     return [
-        _checked(dataset, train[fold_of != fold], train[fold_of == fold], "validation", gallery)
-        for fold in np.unique(fold_of)
+        _with_gallery(
+            dataset, train[fold_of != fold], train[fold_of == fold], "validation", gallery
+        )
+        for fold in filled
     ]
 
 
 def resplit(dataset: Dataset, seed: int) -> Dataset:
     """The same items, dealt anew into stratified training and test splits of the same sizes."""
-    _require_trainable(dataset)
+    _require_scorable(dataset)
+    _require_trainable(dataset, "deal anew")
     rows = dataset.rows_in("train", "val", "test")
-    test_share = len(dataset.rows_in("test")) / len(rows)
+    test_share = dataset.split_counts()["test"] / len(rows)
     places = stratified_places(dataset.labels[rows], dataset.groups[rows], seed)
+    is_training = places < 1 - test_share
+    if not is_training.any():
+        raise InputError(f"{dataset.name} has too few training pairs to deal anew.")
     split = dataset.split.astype("U5")
-    split[rows] = np.where(places < 1 - test_share, "train", "test")
-    return replace(dataset, split=split, fingerprint=f"{dataset.fingerprint}/{seed}")
+    split[rows] = np.where(is_training, "train", "test")
+    fingerprint = f"{dataset.fingerprint}/{seed}"
+    return replace(dataset, split=split, split_is_made=True, fingerprint=fingerprint)
 
 
-def _require_trainable(dataset: Dataset) -> None:
+def _require_scorable(dataset: Dataset) -> None:
     if reason := obstacle(dataset):
         raise InputError(reason)
 
 
-def _checked(
+def _require_trainable(dataset: Dataset, purpose: str) -> None:
+    if can_train(dataset):
+        return
+    _require_scorable(dataset)
+    raise InputError(
+        f"{dataset.name} has only a test split, so there are no training pairs to {purpose}. "
+        "To have a split made, use --map split=none."
+    )
+
+
+def _with_gallery(
     dataset: Dataset, fit: Array, queries: Array, split: Split, gallery: Gallery | None
 ) -> Partition:
-    if not len(fit):
-        raise InputError(f"{dataset.name} has too few training pairs to hold some out.")
-    database = dataset.rows_in("db")
-    gallery = gallery or ("db" if len(database) else "test")
+    if gallery is None:
+        gallery = "db" if dataset.in_db.any() else "test"
     if gallery == "test":
         return Partition(fit, queries, queries, split, split)
     if gallery == "train":
         return Partition(fit, queries, fit, split, "train")
-    if not len(database):
+    return Partition(fit, queries, _database(dataset, queries, split), split, "db")
+
+
+def _database(dataset: Dataset, queries: Array, split: Split) -> Array:
+    """The db gallery without the queries, whether it lists their rows or holds copies of them."""
+    rows = dataset.rows_in("db")
+    if not len(rows):
         raise InputError(f"{dataset.name} has no db split to use as the gallery.")
-    if split == "validation":
-        # A database may hold copies of the training pairs, and so of these queries.
-        copies = np.isin(dataset.keys[database, 0], dataset.keys[queries, 0])
-        database = database[~copies] if not copies.all() else database
-    return Partition(fit, queries, database, split, "db")
+    is_query = np.isin(dataset.pair_keys(rows), dataset.pair_keys(queries))
+    if split == "validation" or dataset.split_is_made:  # a file's own test stays as published
+        is_query |= np.isin(dataset.groups[rows], dataset.groups[queries])
+    if is_query.all():
+        raise InputError(
+            f"The db split of {dataset.name} holds nothing but the {split} queries. "
+            "Use --gallery test."
+        )
+    return rows[~is_query]
