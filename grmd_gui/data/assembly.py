@@ -123,8 +123,8 @@ def _usable(draft: Draft, given_split: Array | None) -> tuple[Array, Labels]:
     if given_split is not None:
         usable &= given_split != ""
     matrix = draft.labels.matrix
-    kept = matrix.any(axis=0)
-    in_use = matrix[usable].any(axis=0)
+    kept: Array = matrix.sum(axis=0) > 0
+    in_use = matrix[usable].sum(axis=0) > 0
     if in_use.sum() >= 2:
         usable &= matrix.any(axis=1)
     elif usable.any():

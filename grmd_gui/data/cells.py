@@ -47,7 +47,8 @@ def read_records(path: Path, usual_names: Collection[str], encoding: str | None)
     start = _header(rows, usual_names)[1]
     header = [tidy(cell) for cell in rows[start][1]]
     named = Counter(column_key(name) for name in header if column_key(name) in usual_names)
-    if twice := [name for name, count in named.items() if count > 1]:
+    twice = [name for name, count in named.items() if count > 1]
+    if twice:
         raise InputError(f"{path} has more than one column named {twice[0]}.")
     records = []
     for line, cells in rows[start + 1 :]:

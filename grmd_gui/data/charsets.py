@@ -69,7 +69,8 @@ def _require_western(files: dict[Path, bytes]) -> None:
     """Almost any bytes decode as Windows-1252, so ask unless that is their likeliest reading."""
     places: dict[bytes, str] = {}  # of each line that is not ASCII
     for path, data in files.items():
-        if (form := json.detect_encoding(data)) not in ("utf-8", "utf-8-sig"):
+        form = json.detect_encoding(data)
+        if form not in ("utf-8", "utf-8-sig"):
             raise _unclear(f"{path} is damaged", data[:80], form)
         for number, line in enumerate(data.splitlines(), 1):
             if not line.isascii():

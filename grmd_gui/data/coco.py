@@ -1,10 +1,10 @@
-"""Reader of COCO caption files, labelled by their instances files."""
+"""Reader of COCO caption files, labelled by their instances files if they have any."""
 
 import json
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grmd_gui.common.errors import InputError, reading
 from grmd_gui.data import labels
@@ -14,6 +14,14 @@ from grmd_gui.data.embeddings import Embeddings, find_embeddings
 from grmd_gui.data.listing import files_in, folders_in
 from grmd_gui.data.names import NONE, require_known_roles
 from grmd_gui.data.text import tidy
+
+
+class _Item(NamedTuple):
+    id: str
+    picture: Path
+    caption: str
+    labels: str  # joined by "|"
+    place: int  # the picture's, in its file's list of images
 
 
 def caption_files(folder: Path) -> list[Path]:
@@ -33,44 +41,54 @@ def read_coco(files: list[Path], mapping: dict[str, str]) -> Draft:
     """Given both a training and a validation file, the latter is the test split."""
     require_known_roles(mapping, ("label", "encoding", *Embeddings.ROLES), "COCO files")
     encoding = named_encoding(mapping)
-    instances = {file: _instances_file(file, mapping) for file in files}
-    items = [(*item, file) for file in files for item in _items(file, instances[file], encoding)]
+    instances = _instances_files(files, mapping)
+    items: list[_Item] = []
+    split: list[str] = []
+    picture_rows: list[int] = []
+    for file in files:
+        own = _items(file, instances.get(file), encoding)
+        items += own
+        split += ["train" if "train" in file.name.lower() else "test"] * len(own)
+        start = max(picture_rows, default=-1) + 1
+        picture_rows += [start + item.place for item in own]
     if not items:
         raise InputError(f"{files[0]} lists no pictures.")
-    ids, paths, texts, names, origins = zip(*items, strict=True)
-    split = ["train" if "train" in file.name.lower() else "test" for file in origins]
     draft = Draft(
-        ids=ids,
-        labels=labels.from_names(names),
+        ids=[item.id for item in items],
+        labels=labels.from_names([item.labels for item in items]),
         split=split if len(set(split)) == 2 else None,
-        pictures=paths,
-        texts=texts,
-        files=(*files, *filter(None, instances.values())),
+        pictures=[item.picture for item in items],
+        texts=[item.caption for item in items],
+        files=(*files, *instances.values()),
     )
     folder = files[0].parent
-    outside = folder.name == "annotations" and not files_in(folder, {".npy"})
-    return find_embeddings(folder.parent if outside else folder, mapping).joined(draft)
+    if folder.name == "annotations" and not files_in(folder, {".npy"}):
+        folder = folder.parent
+    return find_embeddings(folder, mapping).joined(draft, picture_rows=picture_rows)
 
 
-def _instances_file(file: Path, mapping: dict[str, str]) -> Path | None:
+def _instances_files(files: list[Path], mapping: dict[str, str]) -> dict[Path, Path]:
+    """The instances file of every captions file, or of none."""
     if mapping.get("label") == NONE:
-        return None
+        return {}
     if "label" in mapping:
-        instances: Path | None = file.parent / mapping["label"]
+        found = {file: file.parent / mapping["label"] for file in files}
     else:
-        instances = sibling(file, "captions", "instances")
-    if instances is None or not instances.is_file():
-        raise InputError(
-            f"{file} has no labels: its instances file is not beside it. Name that file with "
-            "--map label=FILE, or go without labels with --map label=none."
-        )
-    return instances
+        beside = {file: sibling(file, "captions", "instances") for file in files}
+        found = {file: instances for file, instances in beside.items() if instances}
+        if not found:
+            return {}
+    for file in files:
+        if file not in found or not found[file].is_file():
+            raise InputError(
+                f"{file} has no labels: its instances file is not beside it. Name that file with "
+                "--map label=FILE, or go without labels with --map label=none."
+            )
+    return found
 
 
-def _items(
-    file: Path, instances: Path | None, encoding: str | None
-) -> list[tuple[str, Path, str, str]]:
-    """Id, picture, caption and labels: one for each caption, then each picture without one."""
+def _items(file: Path, instances: Path | None, encoding: str | None) -> list[_Item]:
+    """One for each caption, then one for each picture that has none."""
     classes: dict[Any, set[str]] = defaultdict(set)
     if instances:
         with reading(instances, "COCO instances"):
@@ -85,8 +103,11 @@ def _items(
         captioned = {picture for picture, _ in captions}
         captions += [(picture, "") for picture in files if picture not in captioned]
         folder = _picture_folder(file, list(files.values())[:20])
+        places = {key: place for place, key in enumerate(files)}
+        paths = {key: folder / name for key, name in files.items()}
+        names = {key: "|".join(sorted(classes[key])) for key in files}
         return [
-            (tidy(files[key]), folder / files[key], tidy(text), "|".join(sorted(classes[key])))
+            _Item(tidy(files[key]), paths[key], tidy(text), names[key], places[key])
             for key, text in captions
         ]
 

@@ -5,13 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from grmd_gui.common.arrays import Matrix
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Matrix
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
+from grmd_gui.common.limits import require_memory
 from grmd_gui.data.assembly import Draft
+from grmd_gui.data.grouping import numbered
 from grmd_gui.data.listing import files_in
 from grmd_gui.data.matrices import as_features, as_matrix
 from grmd_gui.data.names import NONE, meaning
-from grmd_gui.data.variables import PICKLE_REASON, read_variables
+from grmd_gui.data.variables import PICKLE_REASON, read_variables, shape_text
 
 
 @dataclass(frozen=True)
@@ -22,18 +26,41 @@ class Embeddings:
     text: Path | None
     unused: tuple[str, ...]
 
-    def joined(self, draft: Draft, rows: Sequence[int] | None = None) -> Draft:
-        """`draft` with these features; `rows` gives each item's row in them."""
-        rows = range(len(draft.ids)) if rows is None else rows
-        hint = "To use one as features, name it with --map image_features=FILE or text_features."
-        unused = [f"Not used: {', '.join(self.unused)}. {hint}"] if self.unused else []
-        return replace(
-            draft,
-            image_features=self.image and _features(self.image, rows),
-            text_features=self.text and _features(self.text, rows),
-            notices=(*draft.notices, *unused),
-            files=(*filter(None, (self.image, self.text)), *draft.files),
-        )
+    def joined(
+        self,
+        draft: Draft,
+        rows: Sequence[int] | None = None,
+        picture_rows: Sequence[int] | None = None,
+    ) -> Draft:
+        """`draft` with these features.
+
+        A file has a row for each item, or for each of a table's `rows`. An image file may instead
+        have one for each picture: in the order of `picture_rows`, or else of first appearance.
+        """
+        count = len(draft.ids)
+        layouts = [np.arange(count)] if rows is None else [np.array(rows), np.arange(count)]
+        if self.text:
+            features, _ = _features(self.text, _values(self.text), layouts)
+            draft = replace(draft, text_features=features)
+        if self.image:
+            values = _values(self.image)
+            if picture_rows is not None:
+                layouts.append(np.array(picture_rows))
+            elif draft.pictures is not None:
+                layouts.append(numbered(draft.pictures))
+            elif values.ndim == 2 and len(values) > 1 and count % len(values) == 0:
+                layouts.append(np.arange(count) // (count // len(values)))
+            features, picture_of = _features(self.image, values, layouts)
+            draft = replace(draft, image_features=features, picture_of=picture_of)
+
+        notices = draft.notices
+        if self.unused:
+            hint = (
+                "To use one as features, name it with --map image_features=FILE or text_features."
+            )
+            notices += (f"Not used: {', '.join(self.unused)}. {hint}",)
+        files = (*filter(None, (self.image, self.text)), *draft.files)
+        return replace(draft, notices=notices, files=files)
 
 
 def find_embeddings(folder: Path, mapping: dict[str, str]) -> Embeddings:
@@ -56,13 +83,26 @@ def find_embeddings(folder: Path, mapping: dict[str, str]) -> Embeddings:
     return Embeddings(chosen[0], chosen[1], unused)
 
 
-def _features(path: Path, rows: Sequence[int]) -> Matrix:
-    values, count = next(iter(read_variables(path).values())), max(rows) + 1
+def _values(path: Path) -> Matrix:
+    values = next(iter(read_variables(path).values()))
     if values is None:
         raise InputError(f"{path} holds pickled objects. {PICKLE_REASON}")
-    if count not in values.shape[:2]:
-        shape = "×".join(map(str, values.shape))
-        raise InputError(f"{path} is {shape}, but there are {count} rows of items.")
-    values = as_matrix(values if len(values) == count else values.T, str(path))
+    return values
+
+
+def _features(path: Path, values: Matrix, layouts: list[Array]) -> tuple[Matrix, Array]:
+    """A row for each item, and the layout that fitted. A layout is each item's row in `values`."""
+    counts = [int(layout.max()) + 1 for layout in layouts]
+    fitting = [size for size in values.shape[:2] if size in counts]
+    if not fitting:
+        pictures = f" and {counts[-1]} pictures" if counts[-1] < counts[0] else ""
+        raise InputError(
+            f"{path} is {shape_text(values)}, but there are {counts[0]} rows of items{pictures}."
+        )
+    values = as_matrix(values if len(values) == fitting[0] else values.T, str(path))
     [values] = as_features([values], str(path))
-    return values if len(rows) == count else values[list(rows)]
+    layout = layouts[counts.index(fitting[0])]
+    if np.array_equal(layout, np.arange(len(values))):
+        return values, layout
+    require_memory(len(layout) * values.shape[1] * values.dtype.itemsize, str(path))
+    return values[layout], layout

@@ -1,4 +1,4 @@
-"""Reader of class folders: pictures with a `.txt` of the same stem beside or in a parallel tree."""
+"""Reader of folders of pictures, with a `.txt` of the same stem beside or in a parallel tree."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from grmd_gui.data import labels, listing, pictures
 from grmd_gui.data.assembly import Draft
 from grmd_gui.data.charsets import named_encoding, read_texts
 from grmd_gui.data.embeddings import Embeddings, find_embeddings
-from grmd_gui.data.names import SPLIT_WORDS, require_known_roles
+from grmd_gui.data.names import NONE, SPLIT_WORDS, require_known_roles
 from grmd_gui.data.text import tidy
 
 _NO_CLASS = {"unlabelled", "unlabeled", "unsorted"}
@@ -20,9 +20,7 @@ def read_folders(root: Path, files: list[Path], mapping: dict[str, str]) -> Draf
     paths = [file for file in files if file.suffix.lower() in pictures.SUFFIXES]
     folders = [path.relative_to(root).parts[:-1] for path in paths]
     folders, split = _without_split_level(folders)
-    while len({parts[0] for parts in folders if parts}) == 1 and max(map(len, folders)) > 1:
-        folders = [parts[1:] for parts in folders]  # a wrapper such as `images/`
-    names = [parts[0] if parts and parts[0].lower() not in _NO_CLASS else "" for parts in folders]
+    names = [""] * len(paths) if mapping.get("label") == NONE else _class_names(folders)
     captions = _caption_files(root, paths, files)
     present = [file for file in captions if file]
     texts = read_texts(track(present, "Reading captions"), named_encoding(mapping))
@@ -37,19 +35,27 @@ def read_folders(root: Path, files: list[Path], mapping: dict[str, str]) -> Draf
     return find_embeddings(root, mapping).joined(draft)
 
 
+def _class_names(folders: list[Parts]) -> list[str]:
+    while len({parts[0] for parts in folders if parts}) == 1 and max(map(len, folders)) > 1:
+        folders = [parts[1:] for parts in folders]  # a wrapper such as `images/`
+    return [parts[0] if parts and parts[0].lower() not in _NO_CLASS else "" for parts in folders]
+
+
 def _without_split_level(folders: list[Parts]) -> tuple[list[Parts], list[str] | None]:
     """A level is the split only if all its folders are named so: `train` may be a class."""
     for depth in range(max(map(len, folders))):
         level = [parts[depth].lower() if depth < len(parts) else "" for parts in folders]
         level = ["" if name in _NO_CLASS else name for name in level]
         splits = {SPLIT_WORDS.get(name) for name in level if name}
-        if None not in splits and len(splits) > 1:
-            if "test" not in splits:  # the usual train/ and val/
-                level = ["test" if SPLIT_WORDS.get(name) == "val" else name for name in level]
-            return [
-                parts[:depth] + parts[depth + 1 :] if name else ()
-                for parts, name in zip(folders, level, strict=True)
-            ], level
+        if None in splits or len(splits) < 2:
+            continue
+        if "test" not in splits:  # the usual train/ and val/
+            level = ["test" if SPLIT_WORDS.get(name) == "val" else name for name in level]
+        rest = [
+            parts[:depth] + parts[depth + 1 :] if name else ()
+            for parts, name in zip(folders, level, strict=True)
+        ]
+        return rest, level
     return folders, None
 
 

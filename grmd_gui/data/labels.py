@@ -10,6 +10,7 @@ from grmd_gui.common.arrays import Array, Matrix, dense
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.limits import MAX_CLASSES, require_memory
 from grmd_gui.data.matrices import require_finite
+from grmd_gui.data.names import SPLIT_WORDS
 from grmd_gui.data.text import tidy
 
 _MISSING = {"", "n/a", "#n/a", "nan", "null"}  # what spreadsheets and exports write for "empty"
@@ -19,6 +20,18 @@ _MISSING = {"", "n/a", "#n/a", "nan", "null"}  # what spreadsheets and exports w
 class Labels:
     classes: tuple[str, ...]
     matrix: Array  # (n, c) bool
+
+
+def absent(items: int) -> Labels:
+    return Labels((), _empty(items, 0))
+
+
+def could_be_classes(values: Sequence[str]) -> bool:
+    """Whether these, one for each picture, repeat as the names of classes do."""
+    names = {name.strip().casefold() for value in set(values) for name in value.split("|")}
+    names -= _MISSING
+    filled = sum(value.casefold() not in _MISSING for value in values)
+    return 2 <= len(names) <= filled / 2 and not names <= SPLIT_WORDS.keys()
 
 
 def from_names(cells: Sequence[str]) -> Labels:
@@ -54,12 +67,21 @@ def from_values(values: Matrix, what: str, names: Sequence[str] = ()) -> Labels:
         if (values % 1).any():
             raise InputError(f"{what} holds fractions, so it cannot be class numbers.")
     distinct, matrix = indicators(values, what)
-    numbers = [int(number) + (values.ndim == 2) for number in distinct]  # columns count from 1
-    first = min([1, *numbers])
-    named = first >= 0 and max(numbers, default=0) - first < len(names) == len(set(names))
-    classes = [names[number - first] if named else str(number) for number in numbers]
+    numbers = [int(number) for number in distinct]
+    if values.ndim == 2:  # columns count from 1
+        numbers = [number + 1 for number in numbers]
+    classes = _class_names(numbers, names)
     order = sorted(range(len(classes)), key=lambda column: _class_order(classes[column]))
     return Labels(tuple(classes[column] for column in order), matrix[:, order])
+
+
+def _class_names(numbers: list[int], names: Sequence[str]) -> list[str]:
+    """Numbers count from 0 or 1 into `names`; where they cannot, they are their own names."""
+    first = min([1, *numbers])
+    are_distinct = len(set(names)) == len(names)
+    if first >= 0 and are_distinct and max(numbers, default=0) - first < len(names):
+        return [names[number - first] for number in numbers]
+    return [str(number) for number in numbers]
 
 
 def indicators(values: Array, what: str) -> tuple[Array, Array]:

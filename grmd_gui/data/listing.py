@@ -47,7 +47,10 @@ def files_below(root: Path) -> list[Path]:
             found += [folder / name for name in names]
             for name in inner:
                 path = folder / name
-                (links if path.is_symlink() else folders).append(path)
+                if path.is_symlink():
+                    links.append(path)
+                else:
+                    folders.append(path)
     return sorted(found)
 
 
@@ -99,10 +102,16 @@ class Locator:
         path = self._folder
         for part in Path(relative).parts:
             if path not in self._listings:
-                entries = next(os.walk(path), ("", [], [])) if "\0" not in relative else ()
-                self._listings[path] = {_folded(e): e for names in entries[1:] for e in names}
+                self._listings[path] = _folded_names(path)
             path /= self._listings[path].get(_folded(part), part)
         return path
+
+
+def _folded_names(folder: Path) -> dict[str, str]:
+    try:
+        return {_folded(entry.name): entry.name for entry in folder.iterdir()}
+    except (OSError, ValueError):  # no such folder, or a name that no folder can have
+        return {}
 
 
 def _folded(name: str) -> str:

@@ -33,11 +33,14 @@ class Lists:
             if name.lower() in roles
         }
 
+    def label_names(self) -> list[str]:
+        names = [name for name in self.files if meaning(name).role in ("label", "names")]
+        return [name for name in names if name.lower() != _CLASS_NAMES]
+
     def labels_for(self, variables: Variables) -> Variables:
         """The lists that are named like labels and are as long as one of `variables`."""
         sizes = {size for value in variables.values() if value is not None for size in value.shape}
-        names = [name for name in self.files if meaning(name).role in ("label", "names")]
-        lists = {name: self._values(name) for name in names if name.lower() != _CLASS_NAMES}
+        lists = {name: self._values(name) for name in self.label_names()}
         return {name: values for name, values in lists.items() if len(values) in sizes}
 
     def class_names(self) -> Variables:

@@ -29,7 +29,8 @@ def load_dataset(
     """Read a feature file, table, COCO file or folder; or the word "sample".
 
     `mapping` sends roles to variables or columns that are not recognised, as in
-    `{"image": "photo", "label": "aisle"}`. `seed` deals the split where the files give none.
+    `{"image": "photo", "label": "aisle"}`. Labels are optional, and `{"label": "none"}` drops them.
+    `seed` deals the split where the files give none.
     Raises `InputError`, naming the file and the cause.
     """
     is_sample = path == SAMPLE
@@ -40,7 +41,10 @@ def load_dataset(
     with reading(location, "a dataset"):
         if not str(path) or not location.exists():
             raise InputError(f"{path} does not exist.")
-        draft = (_read_folder if location.is_dir() else _read_file)(location, options.mapping)
+        if location.is_dir():
+            draft = _read_folder(location, options.mapping)
+        else:
+            draft = _read_file(location, options.mapping)
     if is_sample:
         return assemble(draft, "Emoji sample", SAMPLE, options)
     generic = location.stem.lower() in ("pairs", "metadata")
@@ -101,7 +105,8 @@ def _read_folder(folder: Path, mapping: dict[str, str], opened: Path | None = No
         top = sorted([*top, opened])
     tables = [path for path in top if path.suffix.lower() in cells.SUFFIXES - {".txt"}]
     for stem in ("pairs", "metadata"):
-        if named := [path for path in tables if path.stem.lower() == stem]:
+        named = [path for path in tables if path.stem.lower() == stem]
+        if named:
             return read_table(_only(named, folder), mapping)
     if captions := coco.caption_files(folder):
         return coco.read_coco(captions, mapping)
@@ -112,7 +117,8 @@ def _read_folder(folder: Path, mapping: dict[str, str], opened: Path | None = No
         file.suffix.lower() in pictures.SUFFIXES and (file.parent != folder or not features)
         for file in files
     )
-    if tables and (".txt" not in suffixes if has_pictures else not features):
+    has_other_source = ".txt" in suffixes if has_pictures else bool(features)
+    if tables and not has_other_source:
         return read_table(_only(tables, folder), mapping)
     if has_pictures and all(path.suffix.lower() == ".npy" for path in features):
         return read_folders(folder, files, mapping)

@@ -30,9 +30,8 @@ def check_mat(path: Path) -> None:
         for start, end in packed:  # the real tag is inside
             size += struct.unpack(f"{order}II", next(_inflated(file, start, end))[:8])[1]
         require_memory(size, f"Unpacking {path}")
-        if sum(len(chunk) for span in packed for chunk in _inflated(file, *span)) > size + 8 * len(
-            packed
-        ):
+        inflated = sum(len(chunk) for span in packed for chunk in _inflated(file, *span))
+        if inflated > size + 8 * len(packed):
             raise ValueError(_DAMAGED)
         for kind, start, end in variables:
             if kind != _COMPRESSED:
@@ -60,7 +59,8 @@ def _elements(file: BinaryIO, order: str, position: int, limit: int) -> Iterator
         if start + size > limit or kind not in (*_PLAIN, _MATRIX, _COMPRESSED):
             raise ValueError(_DAMAGED)
         yield kind, start, start + size
-        position = start + size + (0 if kind == _COMPRESSED else -(start + size - position) % 8)
+        padding = 0 if kind == _COMPRESSED else -(start + size - position) % 8
+        position = start + size + padding
 
 
 def _check_matrix(file: BinaryIO, order: str, start: int, end: int) -> None:
@@ -75,7 +75,9 @@ def _check_matrix(file: BinaryIO, order: str, start: int, end: int) -> None:
                 _check_matrix(file, order, inner, inner_end)
         return
     # Flags, dimensions and name; then the values, or a sparse matrix's three arrays.
-    expected = 3 + (3 if flags & 0xFF == _SPARSE else 1) + bool(flags & _COMPLEX)
+    expected = 6 if flags & 0xFF == _SPARSE else 4
+    if flags & _COMPLEX:
+        expected += 1
     kinds = {kind for kind, _, _ in parts}
     if len(parts) != expected or not kinds <= _PLAIN or parts[1][2] - parts[1][1] < 8:
         raise ValueError(_DAMAGED)

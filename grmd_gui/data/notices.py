@@ -40,6 +40,13 @@ def on_split(dataset: Dataset, fitted: Array, queries: Array, split: str) -> lis
     )
 
 
+def on_spare_labels(names: Sequence[str], role: str = "label") -> tuple[str, ...]:
+    """For data that was read without labels, of which these columns or variables look like some."""
+    if not names:
+        return ()
+    return (f"Not used: {_some(names)}. To take classes from it, use --map {role}={names[0]}.",)
+
+
 def _sentences(findings: Mapping[str, int | str]) -> list[str]:
     return [f"{finding}: {value}." for finding, value in findings.items() if value]
 

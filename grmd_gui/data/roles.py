@@ -6,12 +6,14 @@ from typing import NoReturn
 
 import numpy as np
 
-from grmd_gui.common.arrays import Matrix, dense
+from grmd_gui.common.arrays import Array, Matrix, dense
 from grmd_gui.common.errors import Roles, UnclearInput
-from grmd_gui.data.names import NONE, SPLITS, meaning
-from grmd_gui.data.variables import PICKLE_REASON, Variables
+from grmd_gui.data.names import NONE, SPLITS, Meaning, meaning
+from grmd_gui.data.shapes import USUAL_CAPTIONS
+from grmd_gui.data.variables import PICKLE_REASON, Variables, shape_text
 
-PARTS = ("image", "text", "label")
+FEATURES = ("image", "text")
+PARTS = (*FEATURES, "label")
 ROLES = (
     *PARTS,
     "split",
@@ -19,50 +21,37 @@ ROLES = (
     "names",
     "id",
 )
+_LABEL_ROLES = ("label", *(f"{split}.label" for split in SPLITS))
+Candidates = dict[str, list[str]]  # role → the variables that could play it
 
 
 def assign_roles(variables: Variables, mapping: dict[str, str], source: str) -> dict[str, str]:
-    """Role → variable, such as `train.image` → `I_tr`. The user's mapping overrides the names."""
-    candidates = _by_name(variables, set(mapping.values()))
-    for role, name in mapping.items():
-        if role not in ROLES:
-            continue
-        matches = [v for v in variables if name.lower() in (v.lower(), v.lower().split(".")[-1])]
-        matches = [name] if name in variables else matches
-        if name != NONE and (len(matches) != 1 or variables[matches[0]] is None):
-            _refuse(f"there is no one readable variable named {name!r}", variables, {}, source)
-        candidates[role] = [] if name == NONE else matches
+    """Role → variable, such as `train.image` → `I_tr`. The user's mapping overrides the names.
 
-    if mapping.get("split") == NONE:  # then unclear index vectors need no settling
-        for split in SPLITS:
-            candidates[f"{split}.index"] = []
-
-    whole = any(part in mapping for part in PARTS[:2]) or not candidates["train.image"]
-    if whole and (candidates["image"] or not any(candidates[f"{s}.image"] for s in SPLITS)):
-        prefixes = [""]
-    else:
-        prefixes = [f"{s}." for s in SPLITS if any(candidates[f"{s}.{p}"] for p in PARTS[:2])]
-    roles = {role: names[0] for role, names in candidates.items() if len(names) == 1}
-    chosen = {role: name for role, name in roles.items() if role.split(".")[-1] not in PARTS}
+    There are labels for every split, or for none.
+    """
+    candidates = _candidates(variables, mapping, source)
+    prefixes = _prefixes(candidates, variables, mapping)
+    clear = {role: names[0] for role, names in candidates.items() if len(names) == 1}
+    chosen = {role: name for role, name in clear.items() if role.split(".")[-1] not in PARTS}
+    parts = PARTS if _has_labels(candidates, variables, mapping) else FEATURES
     for prefix in prefixes:
-        for part in PARTS:
+        for part in parts:
             names = _fitting(prefix, part, candidates, variables)
             if len(names) != 1:
-                cause = f"no {part} variable is recognised" + (prefix and f" for {prefix[:-1]}")
-                if part == "label" and not names:
-                    cause = f"there are no labels: {cause}"
-                if names:
-                    cause = f"{' and '.join(names)} could each be {prefix}{part}"
-                _refuse(cause, variables, roles, source, prefix + part)
+                _refuse(_cause(prefix, part, names), variables, clear, source, prefix + part)
             chosen[prefix + part] = names[0]
-    for role, names in candidates.items():
-        if len(names) > 1 and prefixes == [""] and _gives_split(role):
-            _refuse(f"{' and '.join(names)} could each be {role}", variables, roles, source, role)
-    if prefixes != [""]:  # the variables' names give the split
+
+    if prefixes == [""]:
+        for role, names in candidates.items():
+            if len(names) > 1 and _gives_split(role):
+                _refuse(_cause("", role, names), variables, clear, source, role)
+        if "split" in chosen and any(role.endswith(".index") for role in chosen):
+            outranked = ".index" if "split" in mapping else "split"
+            chosen = {role: name for role, name in chosen.items() if not role.endswith(outranked)}
+    else:  # the variables' names give the split
         chosen = {role: name for role, name in chosen.items() if not _gives_split(role)}
-    elif any(role.endswith(".index") for role in chosen) and "split" in chosen:
-        outranked = ".index" if "split" in mapping else "split"
-        chosen = {role: name for role, name in chosen.items() if not role.endswith(outranked)}
+
     for role, name in mapping.items():
         if role in ROLES and name != NONE and role not in chosen:
             raise UnclearInput(
@@ -73,11 +62,70 @@ def assign_roles(variables: Variables, mapping: dict[str, str], source: str) -> 
     return chosen
 
 
+def _candidates(variables: Variables, mapping: dict[str, str], source: str) -> Candidates:
+    mapped = {role: name for role, name in mapping.items() if role in ROLES}
+    candidates = _by_name(variables, set(mapped.values()))
+    if mapping.get("split") == NONE:  # then unclear index vectors need no settling
+        dropped = [f"{split}.index" for split in SPLITS]
+        mapped |= dict.fromkeys(dropped, NONE)
+    if mapping.get("label") == NONE:
+        mapped = dict.fromkeys(_LABEL_ROLES, NONE) | mapped
+    for role, name in mapped.items():
+        candidates[role] = [] if name == NONE else [_named(name, variables, source)]
+    return candidates
+
+
+def _named(name: str, variables: Variables, source: str) -> str:
+    """The variable that the user means, in any case and with or without its struct's name."""
+    matches = [name]
+    if name not in variables:
+        matches = [v for v in variables if name.lower() in (v.lower(), v.lower().split(".")[-1])]
+    if len(matches) != 1 or variables[matches[0]] is None or not variables[matches[0]].ndim:
+        _refuse(f"there is no one readable variable named {name!r}", variables, {}, source)
+    return matches[0]
+
+
+def _prefixes(candidates: Candidates, variables: Variables, mapping: dict[str, str]) -> list[str]:
+    """Such as "train.", for each split with features of its own; else one empty prefix."""
+    is_mapped_whole = any(part in mapping for part in FEATURES)
+    if candidates["image"] and (is_mapped_whole or not candidates["train.image"]):
+        return [""]
+    if not any(candidates[f"{split}.image"] for split in SPLITS):
+        return [""]
+    splits = [s for s in SPLITS if candidates[f"{s}.image"] or candidates[f"{s}.text"]]
+    is_pickled = any(m.split == "train" and m.role in FEATURES for m in _pickled(variables))
+    if is_pickled and "train" not in splits and "train.image" not in mapping:
+        splits.insert(0, "train")
+    return [f"{split}." for split in splits]
+
+
+def _has_labels(candidates: Candidates, variables: Variables, mapping: dict[str, str]) -> bool:
+    if any(candidates[role] for role in _LABEL_ROLES):
+        return True
+    return "label" not in mapping and any(found.role == "label" for found in _pickled(variables))
+
+
+def _pickled(variables: Variables) -> list[Meaning]:
+    """What pickled variables were meant as. Data must not open as if it lacked those."""
+    return [meaning(name) for name, value in variables.items() if value is None]
+
+
+def _cause(prefix: str, part: str, names: list[str]) -> str:
+    if names:
+        return f"{' and '.join(names)} could each be {prefix}{part}"
+    cause = f"no {part} variable is recognised"
+    if prefix:
+        cause += f" for {prefix.removesuffix('.')}"
+    if part == "label":
+        cause += " (to go without labels, use --map label=none)"
+    return cause
+
+
 def _gives_split(role: str) -> bool:
     return role == "split" or role.endswith(".index")
 
 
-def _by_name(variables: Variables, taken: set[str]) -> dict[str, list[str]]:
+def _by_name(variables: Variables, taken: set[str]) -> Candidates:
     meanings = {
         name: meaning(name)
         for name, value in variables.items()
@@ -87,44 +135,61 @@ def _by_name(variables: Variables, taken: set[str]) -> dict[str, list[str]]:
         found.role == "text" and _is_matrix(variables[n]) for n, found in meanings.items()
     )
     has_labels = any(found.role == "label" for found in meanings.values())
-    candidates: dict[str, list[str]] = defaultdict(list)
+    candidates: Candidates = defaultdict(list)
     for name, found in meanings.items():
         role, value = found.role, variables[name]
         if role == "y":
-            role = None if has_texts and has_labels else "label" if has_texts else "text"
-        if role == "id" and _is_vector(value) and value.dtype.kind != "U" and found.split:
+            role = _role_of_y(value, has_texts, has_labels)
+        if role == "id" and is_vector(value) and value.dtype.kind != "U" and found.split:
             role = "index" if "image" not in name.lower() else None
         if role == "names" and (value.dtype.kind not in "US" or _repeats(value)):
             role = "label"
         if role in ("image", "text") and value.dtype.kind not in "biuf":
             continue
-        if role in ("index", "split") and not _is_vector(value):
+        if role in ("index", "split") and not is_vector(value):
             continue
         if role:
             candidates[f"{found.split}.{role}" if found.split else role].append(name)
     return candidates
 
 
-def _fitting(
-    prefix: str, part: str, candidates: dict[str, list[str]], variables: Variables
-) -> list[str]:
-    """The candidates left once unrelated variables and exact copies are set aside."""
+def _role_of_y(value: Matrix, has_texts: bool, has_labels: bool) -> str | None:
+    """`Y` holds texts in `XAll YAll LAll` and in `X Y`, but labels in `X1 X2 Y`."""
+    if has_labels:
+        return None if has_texts else "text"
+    return "label" if has_texts or is_vector(value) else "text"
+
+
+def _fitting(prefix: str, part: str, candidates: Candidates, variables: Variables) -> list[str]:
+    """The candidates left once unrelated variables and copies are set aside."""
     names = candidates[prefix + part]
+    if len(names) < 2:
+        return names
     others = [name for other in PARTS if other != part for name in candidates[prefix + other]]
     counts = {size for name in others for size in variables[name].shape if size > 1}
+    if part != "label":
+        names = [name for name in names if _is_matrix(variables[name])] or names
+    if part == "text":
+        counts |= {USUAL_CAPTIONS * count for count in counts}
     names = [name for name in names if counts & set(variables[name].shape)] or names
     if part != "label":
-        return [name for name in names if _is_matrix(variables[name])] or names
-    values = [np.squeeze(dense(variables[name])) for name in names]
-    return names[:1] if all(np.array_equal(values[0], other) for other in values[1:]) else names
+        return names
+    first, *rest = (np.atleast_1d(np.squeeze(dense(variables[name]))) for name in names)
+    return names[:1] if all(_same_labels(first, other) for other in rest) else names
 
 
-def _is_vector(value: Matrix) -> bool:
+def _same_labels(first: Array, second: Array) -> bool:
+    """Also where one has a row for each picture, and the other a row for each caption."""
+    short, long = sorted((first, second), key=len)
+    return np.array_equal(np.repeat(short, len(long) // len(short), axis=0), long)
+
+
+def is_vector(value: Matrix) -> bool:
     return bool(np.prod(value.shape) == max(value.shape))
 
 
 def _is_matrix(value: Matrix) -> bool:
-    return value.dtype.kind in "biuf" and not _is_vector(value)
+    return value.dtype.kind in "biuf" and not is_vector(value)
 
 
 def _repeats(value: Matrix) -> bool:
@@ -133,8 +198,7 @@ def _repeats(value: Matrix) -> bool:
 
 def offered(variables: Variables, roles: dict[str, str], lists: Iterable[str] = ()) -> Roles:
     shapes = {
-        name: "pickled" if value is None else "×".join(map(str, value.shape))
-        for name, value in variables.items()
+        name: "pickled" if value is None else shape_text(value) for name, value in variables.items()
     }
     unread = {name: ".list file" for name in lists if name not in shapes}
     return Roles(dict.fromkeys(ROLES, shapes | unread), roles)

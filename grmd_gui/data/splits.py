@@ -177,8 +177,9 @@ def _require_trainable(dataset: Dataset, purpose: str) -> None:
     if can_train(dataset):
         return
     _require_scorable(dataset)
+    sets = "test and db splits" if dataset.in_db.any() else "a test split"
     raise InputError(
-        f"{dataset.name} has only a test split, so there are no training pairs to {purpose}. "
+        f"{dataset.name} has only {sets}, so there are no training pairs to {purpose}. "
         "To have a split made, use --map split=none."
     )
 

@@ -8,11 +8,12 @@ from typing import Any
 from grmd_gui.common.errors import InputError, Roles, UnclearInput
 from grmd_gui.data import labels
 from grmd_gui.data.assembly import Draft
-from grmd_gui.data.cells import column_key, read_records
+from grmd_gui.data.cells import Record, column_key, read_records
 from grmd_gui.data.charsets import named_encoding
 from grmd_gui.data.embeddings import Embeddings, find_embeddings
 from grmd_gui.data.listing import Locator
 from grmd_gui.data.names import NONE, require_known_roles
+from grmd_gui.data.notices import on_spare_labels
 from grmd_gui.data.text import tidy
 
 # Each role's usual column names; those in the second string count only if none in the first do.
@@ -25,6 +26,7 @@ _COLUMNS = {
 }
 # Excel writes a carriage return as _x000D_, and tables converted from workbooks keep that.
 _ESCAPED_CONTROL = re.compile("_x00[01][0-9A-Fa-f]_")
+_SAMPLED = 10_000  # rows that a spare column is judged by
 
 
 def read_table(path: Path, mapping: dict[str, str]) -> Draft:
@@ -47,27 +49,53 @@ def read_table(path: Path, mapping: dict[str, str]) -> Draft:
         for text in _listed(record.get(columns.get("text", "")))
     ]
 
+    rows = [row for row, _ in items]
+
     def column(role: str, clean: Callable[[object], str] = _text) -> list[str] | None:
         if role not in columns:
             return None
-        return ["|".join(map(clean, _listed(records[row].get(columns[role])))) for row, _ in items]
+        return [_joined(records[row].get(columns[role]), clean) for row in rows]
 
-    ids, pictures = [str(row + 1) for row, _ in items], None
+    ids = [str(row + 1) for row in rows]
+    pictures = None
     if "image" in columns:
-        names = [_file_name(records[row].get(columns["image"])) for row, _ in items]
-        pictures = list(map(Locator(path.parent), names))
+        names = [_file_name(records[row].get(columns["image"])) for row in rows]
+        locate = Locator(path.parent)
+        located = {name: locate(name) for name in dict.fromkeys(names)}
+        pictures = [located[name] for name in names]
         ids = [tidy(n).replace("\\", "/") or f"row {i}" for n, i in zip(names, ids, strict=True)]
+    classes, split = column("label"), column("split")
+    spare_labels = []
+    if classes is None and "label" not in mapping:
+        spare = [name for name in examples if name not in columns.values()]
+        spare_labels = [name for name in spare if _looks_like_labels(name, records, columns)]
     draft = Draft(
         ids=ids,
-        labels=labels.from_names(column("label") or [""] * len(items)),
-        split=splits if any(splits := column("split") or []) else None,
+        labels=labels.absent(len(items)) if classes is None else labels.from_names(classes),
+        split=split if split and any(split) else None,
         pictures=pictures,
         texts=[text for _, text in items] if "text" in columns or not embeddings.text else None,
         groups=column("split_group", tidy),
+        notices=on_spare_labels(spare_labels),
         files=(path,),
         roles=Roles(dict.fromkeys(_COLUMNS, examples), columns),
     )
-    return embeddings.joined(draft, [row for row, _ in items])
+    return embeddings.joined(draft, rows)
+
+
+def _looks_like_labels(name: str, records: list[Record], columns: dict[str, str]) -> bool:
+    """Whether this column has one value for each picture, and values that many pictures share."""
+    by_picture: dict[str, str] = {}
+    for row, record in enumerate(records[:: len(records) // _SAMPLED + 1]):
+        picture = _file_name(record.get(columns["image"])) if "image" in columns else str(row)
+        value = _joined(record.get(name), _text)
+        if by_picture.setdefault(picture, value) != value:
+            return False
+    return labels.could_be_classes(list(by_picture.values()))
+
+
+def _joined(cell: object, clean: Callable[[object], str]) -> str:
+    return "|".join(map(clean, _listed(cell)))
 
 
 def _text(cell: object) -> str:
@@ -80,28 +108,36 @@ def _file_name(cell: object) -> str:
 
 
 def _listed(value: Any) -> list[Any]:
-    return (value or [""]) if isinstance(value, list) else [value]
+    if not isinstance(value, list):
+        return [value]
+    return value or [""]
+
+
+def _matching(role: str, names: list[str], mapping: dict[str, str]) -> list[str]:
+    """The columns that could play this role."""
+    if mapping.get(role) == NONE:
+        return []
+    if role in mapping:
+        return [name for name in names if column_key(name) == column_key(mapping[role])]
+    taken = {column_key(name) for name in mapping.values()}
+    for tier in _COLUMNS[role]:
+        wanted = set(tier.split()) - taken
+        matches = [name for name in names if column_key(name) in wanted]
+        if matches:
+            return matches
+    return []
 
 
 def _columns(
     examples: dict[str, str], mapping: dict[str, str], embeddings: Embeddings, path: Path
 ) -> dict[str, str]:
     """Role → column name."""
-    taken = {column_key(name) for name in mapping.values()}
-    found: dict[str, list[str]] = {}
-    for role, tiers in _COLUMNS.items():
-        if role in mapping:
-            wanted = [{column_key(mapping[role])} if mapping[role] != NONE else set()]
-        else:
-            wanted = [set(tier.split()) - taken for tier in tiers]
-        matches = ([name for name in examples if column_key(name) in tier] for tier in wanted)
-        found[role] = next(filter(None, matches), [])
+    found = {role: _matching(role, list(examples), mapping) for role in _COLUMNS}
     columns = {role: names[0] for role, names in found.items() if len(names) == 1}
     spare = set(examples) - set(columns.values())
     needed = {
         "image": not embeddings.image,
         "text": spare and not embeddings.text and "text" not in mapping,
-        "label": spare and "label" not in mapping,
     }
     for role, names in found.items():
         if len(names) > 1:

@@ -3,7 +3,9 @@
 import unicodedata
 
 # Control characters and zero-width spaces, which would make two names of one.
-_INVISIBLE = {code: " " * chr(code).isspace() for code in (*range(32), 127, 0x200B, 0xFEFF)}
+_INVISIBLE = {
+    code: " " if chr(code).isspace() else "" for code in (*range(32), 127, 0x200B, 0xFEFF)
+}
 
 
 def tidy(value: object) -> str:

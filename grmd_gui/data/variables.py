@@ -31,6 +31,10 @@ def read_variables(path: Path) -> Variables:
         return _hdf5(path) if suffix != ".mat" or h5py.is_hdf5(path) else _mat(path)
 
 
+def shape_text(value: Matrix) -> str:
+    return "×".join(map(str, value.shape))
+
+
 def _numpy(path: Path) -> Variables:
     with path.open("rb") as file:
         start = file.read(2)

@@ -197,7 +197,7 @@ def test_coco(tmp_path):
         json.dumps({"images": images, "annotations": captions})
     )
     with pytest.raises(InputError, match="instances"):
-        load_dataset(tmp_path)
+        load_dataset(tmp_path, mapping={"label": "absent.json"})
     boxes.append({"image_id": 7, "category_id": 9})
     (folder / "instances_val2017.json").write_text(
         json.dumps({"annotations": boxes, "categories": categories})
