@@ -95,7 +95,7 @@ def _looks_like_labels(name: str, records: list[Record], columns: dict[str, str]
 
 
 def _joined(cell: object, clean: Callable[[object], str]) -> str:
-    return "|".join(map(clean, _listed(cell)))
+    return "|".join(map(clean, cell)) if isinstance(cell, list) else clean(cell)
 
 
 def _text(cell: object) -> str:
