@@ -158,10 +158,11 @@ def _in_columns(shapes: list[Shapes], readings: list[Reading], mapping: dict[str
     if "items" in mapping:
         return mapping["items"] == "columns"
     first, reading = shapes[0], readings[0]
-    if first.image[0] != reading.images or first.text[0] != reading.texts:
+    if first.image[0] not in (1, reading.images) or first.text[0] not in (1, reading.texts):
         return True
-    is_square = first.image == first.text == (reading.texts, reading.texts)
-    return is_square and first.label is not None and first.label[0] not in (1, reading.texts)
+    if first.label is None or first.label[0] == 1:
+        return False
+    return reading.counts(first.label[-1]) and not reading.counts(first.label[0])
 
 
 def _upright(

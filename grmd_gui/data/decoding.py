@@ -114,7 +114,8 @@ def _true_layout(tile: Any, tags: Any) -> str:
 def _grey_tiff(picture: Any) -> Image.Image:
     """Applies the tags that Pillow ignores: the samples' sign, their depth, and which is white."""
     tags = picture.tag_v2
-    bits, kind = tags.get(Tag.BitsPerSample, (1,))[0], tags.get(Tag.SampleFormat, (_UNSIGNED,))[0]
+    bits = tags.get(Tag.BitsPerSample, (1,))[0]
+    kind = tags.get(Tag.SampleFormat, (_UNSIGNED,))[0]
     is_signed_byte = picture.mode == "L" and kind == _SIGNED
     if not (is_signed_byte or picture.mode.startswith(("I", "F"))):
         return picture

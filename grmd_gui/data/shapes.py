@@ -68,6 +68,8 @@ def choose_readings(
         readings = [r for r in readings if r.texts >= shapes.highest_index] or readings
         if mapping.get("space") == SHARED:
             readings = [r for r in readings if r.widths[0] == r.widths[1]] or readings
+        if shapes.label is not None:
+            readings = list(filter(_is_common, readings)) or readings
         reading = _customary(readings)
         if reading is None:
             raise _unclear(f"{shapes.listing}, so items could be in rows or in columns", source)
@@ -102,15 +104,20 @@ def _orientations(shape: Shape) -> list[tuple[str, int, int]]:
 
 def _evidence(shapes: Shapes) -> list[Callable[[Reading], bool]]:
     """Tests of whether a reading agrees with the other variables, the strongest first."""
-    tests: list[Callable[[Reading], bool]] = []
-    label = shapes.label
-    if label is not None:
-        if shapes.image[0] == shapes.text[0] == label[0] > 1:
-            tests.append(lambda reading: reading.way == "rows")
-        tests.append(lambda reading: reading.counts(max(label)))
-        tests.append(lambda reading: any(reading.counts(size) for size in label if size > 1))
-    tests.append(lambda reading: any(map(reading.counts, shapes.lengths)))
-    return tests
+    label = shapes.label or ()
+    rows_agree = bool(label) and shapes.image[0] == shapes.text[0] == label[0] > 1
+    return [
+        lambda reading: rows_agree and reading.way == "rows",
+        lambda reading: any(reading.counts(size) for size in label if size > 1),
+        lambda reading: any(map(reading.counts, shapes.lengths)),
+        lambda reading: reading.counts(max(label, default=0)),  # more items than classes
+    ]
+
+
+def _is_common(reading: Reading) -> bool:
+    """Where labels fit such a reading too, another's whole ratio of texts to images is chance."""
+    is_usual_rows = reading.way == "rows" and reading.captions_each == USUAL_CAPTIONS
+    return reading.captions_each == 1 or is_usual_rows
 
 
 def _customary(readings: list[Reading]) -> Reading | None:

@@ -23,7 +23,9 @@ def eight_bit(values: Array, white: float | None = None) -> Array:
     if white is None and finite.size:
         black = _black(finite)
         white = float(finite.max()) if black < 0 else _white(finite)
-    span = (white or 0.0) - black or 1.0
+    span = (white or 0.0) - black
+    if span == 0:
+        span = 1.0
     with np.errstate(over="ignore", invalid="ignore"):
         scaled = values.astype(np.float32)
         scaled *= 255 / span
