@@ -34,6 +34,12 @@ def tie_breaks(size: int) -> Array:
     return np.random.default_rng(0).permutation(size)
 
 
+@lru_cache(maxsize=4)
+def tie_places(size: int) -> Array:
+    """Each gallery position's place in `tie_breaks`."""
+    return np.argsort(tie_breaks(size))
+
+
 def ranked(scores: Array, top: int | None = None) -> Array:
     """Gallery positions, best first, along the last axis; only the first `top` if given."""
     size = scores.shape[-1]

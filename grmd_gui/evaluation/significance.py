@@ -1,4 +1,4 @@
-"""Paired tests over queries."""
+"""Paired tests. The captions of one picture are not independent, so the unit is the group."""
 
 from collections.abc import Sequence
 
@@ -7,16 +7,22 @@ import numpy as np
 from grmd_gui.common.arrays import Array
 
 
+def group_means(values: Array, groups: Array) -> Array:
+    """The mean of the values of each distinct group, in the groups' sorted order."""
+    _, which, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return np.bincount(which, values) / sizes
+
+
 def paired_p_value(first: Array, second: Array) -> float:
-    """Two-sided paired t-test on two methods' AP for the same queries."""
-    from scipy.special import stdtr
+    """Two-sided paired t-test on two methods' values for the same groups."""
+    from scipy.stats import ttest_rel
 
     differences = first - second
-    if len(differences) < 2 or not differences.any():
+    if len(differences) < 2 or np.allclose(differences, 0, rtol=0, atol=1e-12):
         return 1.0
-    error = differences.std(ddof=1) / np.sqrt(len(differences))
-    statistic = abs(differences.mean()) / error if error else np.inf
-    return float(2 * stdtr(len(differences) - 1, -statistic))
+    if np.allclose(differences, differences[0], rtol=1e-9, atol=0):  # no variance to divide by
+        return 0.0
+    return float(ttest_rel(first, second).pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
