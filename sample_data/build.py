@@ -15,7 +15,7 @@ import numpy as np
 import xxhash
 from PIL import Image, ImageDraw, ImageFont
 
-from grmd_gui.data.assembly import linked
+from grmd_gui.data.grouping import linked
 from grmd_gui.data.splits import stratified_places
 
 HERE = Path(__file__).parent

@@ -15,7 +15,7 @@ from grmd_gui.features import checkpoints, networks
 from grmd_gui.features.encoder import Encoder
 from grmd_gui.features.networks import Network
 from grmd_gui.features.runner import runner
-from grmd_gui.features.sources import Source, folder_name
+from grmd_gui.features.sources import Location, folder_name
 
 MODELS: dict[Modality, dict[str, str]] = {
     "image": {"dinov2": "facebook/dinov2-small", "resnet50": "microsoft/resnet-50"},
@@ -116,9 +116,9 @@ class Neural(Encoder):
             raise self._mismatch()
         return features
 
-    def _source(self, staged: bool) -> Source:
+    def _source(self, staged: bool) -> Location:
         place = MODELS[self.modality].get(self.model, self.model)
-        return Source(place, self.revision, self.modality, staged)
+        return Location(place, self.revision, self.modality, staged)
 
     def _is_in(self, folder: Path) -> bool:
         return checkpoints.identity(folder, self.modality) == self.identity

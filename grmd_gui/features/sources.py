@@ -26,7 +26,7 @@ def folder_name(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Source:
+class Location:
     place: str  # a folder, or a repository on the hub
     revision: str  # a repository's commit; empty for whichever was last downloaded
     modality: Modality

@@ -18,7 +18,7 @@ from grmd_gui.common.copies import copies_in
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.labels import indicators
 from grmd_gui.data.matrices import as_matrix, require_computable
-from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.core.problem import FeatureRows, Problem
 from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.core.steps import Linear
 from grmd_gui.methods.settings import Settings
@@ -75,7 +75,7 @@ class GRMD:
             )
         if (found := targets.any(axis=0).sum()) < 2 or len(targets) < 2:
             raise InputError(f"The labels name {found} class; at least 2 are needed.")
-        problem = Problem(Items(_floats(images)), Items(_floats(texts)), targets)
+        problem = Problem(FeatureRows(_floats(images)), FeatureRows(_floats(texts)), targets)
         self._widths: dict[Modality, int] = {"image": images.shape[1], "text": texts.shape[1]}
         self._spaces = {side: settings[side].space(problem, side) for side in DIRECTIONS}
         return self

@@ -4,38 +4,38 @@ from typing import Any
 
 from grmd_gui.common.errors import InputError
 from grmd_gui.methods.baselines import (
+    bprhml,
     cca,
     cmolrs,
+    cmstl,
     crcmr,
     crlda,
+    dml,
     gma,
     gsssl,
     jfssl,
+    jgrhml,
     jlslr,
+    jrl,
     kcca,
+    match_graph,
+    mgcmh,
     pls,
+    s2upg,
+    s3fh,
     semantic,
+    sep,
     tv_cca,
+    zero_shot,
 )
 from grmd_gui.methods.calibrated.method import Calibrated
 from grmd_gui.methods.core.method import Method
-from grmd_gui.methods.grmd.method import Grmd, Mdcr
-from grmd_gui.methods.review import (
-    bprhml,
-    cmstl,
-    dml,
-    jgrhml,
-    jrl,
-    match_graph,
-    mgcmh,
-    s2upg,
-    s3fh,
-    sep,
-)
+from grmd_gui.methods.grmd.method import GrmdMethod, Mdcr
 
 _ALL: tuple[type[Method], ...] = (
-    Grmd,
+    GrmdMethod,
     Calibrated,
+    zero_shot.ZeroShot,
     cca.Cca,
     kcca.Kcca,
     pls.Pls,
@@ -83,6 +83,7 @@ def catalogue() -> list[dict[str, Any]]:
             "label": method.label(),
             "fidelity": method.fidelity,
             "transductive": method.transductive,
+            "needs": method.needs,
             "source": method.source,
             "summary": method.summary(),
             "max_pairs": method.max_pairs,
@@ -98,6 +99,7 @@ def catalogue() -> list[dict[str, Any]]:
         "label": "Attribute-query-style",
         "fidelity": "reconstructed",
         "transductive": False,
+        "needs": ("training pairs",),
         "source": "Cao et al., 2014",
         "summary": "A search mode, not a row of tables: name classes or frequent caption words, "
         "and get pictures.",

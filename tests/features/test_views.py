@@ -72,7 +72,9 @@ def test_a_new_profile_changes_the_features_but_not_the_split_or_format_1(pictur
     np.testing.assert_allclose(features(after)[:1], expected, atol=0.01)
     assert np.abs(expected - untagged[:1]).max() > 0.1
     np.testing.assert_array_equal(encode(after, "image", Classic()), untagged)
-    query = train(after).collection(after).encode_query(pictures_path / "red/0.png", "image")
+    query = (
+        train(after).searcher(after).collection.encode_query(pictures_path / "red/0.png", "image")
+    )
     np.testing.assert_array_equal(query, features(after)[:1])
 
 
@@ -94,7 +96,7 @@ def test_a_384_pixel_network_gets_the_detail_that_it_can_use(pictures_path, name
         dataset = load_dataset(pictures_path, image_encoder=str(folder), text_encoder="tfidf")
         expected = class_token(network, image), class_token(network, image.reduce(2))
         np.testing.assert_allclose(features(dataset)[:2], np.stack(expected), atol=1e-4)
-        collection = train(dataset).collection(dataset)
+        collection = train(dataset).searcher(dataset).collection
         for query in (file, image):
             found = collection.encode_query(query, "image")[0]
             np.testing.assert_allclose(found, expected[0], atol=1e-4)

@@ -9,9 +9,9 @@ from grmd_gui import Settings, load_dataset, load_model
 from grmd_gui.features.words import Tfidf
 from grmd_gui.methods.calibrated import method
 from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
-from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.core.problem import FeatureRows, Problem
 from grmd_gui.methods.core.steps import apply
-from tests.making import feature_file, features, maps, outcomes
+from tests.making import evaluations, feature_file, features, maps
 
 CALIBRATED = Settings.of("calibrated")
 
@@ -37,9 +37,9 @@ def test_held_out_predictions_equal_refits_without_each_group(landmarks):
 @pytest.mark.parametrize(("several", "item"), [(False, "auto"), (True, "auto"), (False, 0.9)])
 def test_probabilities_match_observed_frequencies(tmp_path, several, item):
     path = feature_file(tmp_path / "a.npz", *features(1200, c=5, several=several, noise=2))
-    outcome = outcomes(path, CALIBRATED.changed({"item": item}))[0]
-    chances = outcome.space.chance(outcome.queries[:, None], outcome.index.gallery).ravel()
-    relevant = outcome.judge.relevant(slice(None)).ravel()
+    evaluation = evaluations(path, CALIBRATED.changed({"item": item}))[0]
+    chances = evaluation.space.chance(evaluation.queries[:, None], evaluation.index.gallery).ravel()
+    relevant = evaluation.task.relevant(slice(None)).ravel()
     assert chances.max() - chances.min() > 0.5
     for tenth in np.array_split(np.argsort(chances), 10):
         assert chances[tenth].mean() == pytest.approx(relevant[tenth].mean(), abs=0.05)
@@ -50,7 +50,7 @@ def test_probabilities_match_observed_frequencies(tmp_path, several, item):
 def test_probabilities_never_rise_down_a_list(item, several):
     X, Y, S = features(200, c=5, several=several)
     space = CALIBRATED.i2t.changed({"item": item}).fit(
-        Problem(Items(X[:150]), Items(Y[:150]), S[:150]), "i2t"
+        Problem(FeatureRows(X[:150]), FeatureRows(Y[:150]), S[:150]), "i2t"
     )
     assert_falling(space, X[150:], Y[150:])
 
@@ -77,7 +77,7 @@ def test_words_that_training_never_saw_leave_it_calibrated():
     hints = np.where(rng.random(900) < 0.5, S.argmax(axis=1), rng.integers(3, size=900))
     texts = [f"hint{hint} a{i} b{i} c{i} d{i} e{i}" for i, hint in enumerate(hints)]
     Y = Tfidf.fit(texts[:500]).encode(texts)
-    space = CALIBRATED.i2t.fit(Problem(Items(X[:500]), Items(Y[:500]), S[:500]), "i2t")
+    space = CALIBRATED.i2t.fit(Problem(FeatureRows(X[:500]), FeatureRows(Y[:500]), S[:500]), "i2t")
     chances = space.chance(space.embed("image", X[500:])[:, None], space.embed("text", Y[500:]))
     hinted = S[500:].argmax(axis=1)[:, None] == hints[500:]
     assert chances[hinted].mean() == pytest.approx(2 / 3, abs=0.07)  # ½ + ½ × ⅓
@@ -97,10 +97,10 @@ def test_held_out_predictions_of_a_linear_kernel_for_altered_rows():
 def test_the_slider_trades_classes_for_items(tmp_path):
     path = feature_file(tmp_path / "a.npz", *features(600, 30, 30, noise=0.7))
     by_class, by_item = (
-        outcomes(path, CALIBRATED.changed({"item": weight}))[0] for weight in (0, 0.99)
+        evaluations(path, CALIBRATED.changed({"item": weight}))[0] for weight in (0, 0.99)
     )
-    assert by_class.measures.map > by_item.measures.map
-    assert by_item.partner_recall() > by_class.partner_recall() + 0.1
+    assert by_class.map > by_item.map
+    assert by_item.values()["Recall@10"] > by_class.values()["Recall@10"] + 0.1
 
 
 def test_landmarks_lose_little(tmp_path, monkeypatch):

@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
-from grmd_gui import InputError, Settings, load_dataset, load_model, save_model, train
-from grmd_gui.data.splits import partition
+from grmd_gui import Settings, load_dataset, load_model, save_model, train
 from grmd_gui.methods.registry import METHODS
-from grmd_gui.models.experiment import Experiment
-from tests.making import PLAIN, feature_file, features, maps, outcomes
+from grmd_gui.studies.protocol import Protocol
+from tests.making import PLAIN, evaluations, feature_file, features, maps
 
 pytestmark = [
     pytest.mark.parametrize("name", METHODS),
@@ -30,12 +29,12 @@ def test_it_learns_and_its_file_scores_the_same(name, tmp_path):
     X, Y, S = features(noise=0.5)
     dataset = load_dataset(feature_file(tmp_path / "a.npz", X, Y, S))
     save_model(train(dataset, quick(name)), tmp_path / "a.grmd")
-    model, experiment = load_model(tmp_path / "a.grmd"), Experiment(dataset, partition(dataset))
+    model, experiment = load_model(tmp_path / "a.grmd"), Protocol().experiment(dataset)
     assert model.settings == quick(name)
-    for fresh in outcomes(dataset, quick(name)):
-        assert fresh.measures.map > 0.5  # chance gives 0.4
-        assert experiment.run_model(model, fresh.direction).measures.ap == pytest.approx(
-            fresh.measures.ap, abs=1e-6
+    for fresh in evaluations(dataset, quick(name)):
+        assert fresh.map > 0.5  # chance gives 0.4
+        assert experiment.run_model(model, fresh.direction).merits == pytest.approx(
+            fresh.merits, abs=1e-6
         )
 
 
@@ -78,7 +77,7 @@ def test_it_is_finite_on_awkward_data(name, case, tmp_path):
 
 def test_it_is_finite_at_the_ends_of_its_sliders(name, tmp_path):
     dataset = load_dataset(feature_file(tmp_path / "a.npz", *features(45)))
-    experiment, start = Experiment(dataset, partition(dataset), live=True), quick(name).i2t
+    experiment, start = Protocol().experiment(dataset, live=True), quick(name).i2t
     for parameter in start.parameters().values():
         ends = parameter.choices or [parameter.at(0), parameter.at(parameter.name != "steps")]
         for value in ends:
@@ -101,5 +100,4 @@ def test_it_is_labelled_honestly_and_knows_its_limit(name):
     assert ("-style" in method.label()) == (method.fidelity == "reconstructed")
     assert ("†" in method.label()) == method.transductive
     if method.max_pairs:
-        with pytest.raises(InputError, match=f"does not scale past {method.max_pairs:,}"):
-            method.require_size(200_000)
+        assert f"does not scale past {method.max_pairs:,}" in method.why_too_large(200_000)

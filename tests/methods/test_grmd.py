@@ -8,8 +8,8 @@ from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from grmd_gui import GRMD, InputError, Settings, load_dataset
 from grmd_gui.methods.core import neighbours
-from grmd_gui.methods.core.problem import Items, Problem
-from grmd_gui.methods.grmd.method import Grmd, Uncoupled
+from grmd_gui.methods.core.problem import FeatureRows, Problem
+from grmd_gui.methods.grmd.method import GrmdMethod, Uncoupled
 from grmd_gui.studies.comparison import Protocol
 from tests.making import features, maps, unit
 
@@ -56,10 +56,10 @@ def projections(space):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_both_solvers_agree_with_a_dense_solve_at_every_corner(shape, several):
     X, Y, S = (part.astype(float) for part in features(*SHAPES[shape], 4, several))
-    problems = [Problem(Items(X), Items(Y), S > 0, live=live) for live in (False, True)]
+    problems = [Problem(FeatureRows(X), FeatureRows(Y), S > 0, live=live) for live in (False, True)]
     for corner, direction in product([(0.4, 0.2, 0.3, 1.0), *CORNERS], ("i2t", "t2i")):
         expected = dense_solve(X, Y, S, direction, *corner)
-        method = Grmd(**dict(zip(("lam", "alpha", "beta1", "beta2"), corner, strict=True)))
+        method = GrmdMethod(**dict(zip(("lam", "alpha", "beta1", "beta2"), corner, strict=True)))
         for problem in problems:
             assert_close(projections(method.fit(problem, direction)), expected)
 
@@ -87,7 +87,7 @@ def test_sparse_features_and_repeated_rows(shape, scaling):
 
 def test_algorithm_1_descends_to_the_direct_solution():
     X, Y, S = features(80)
-    method, problem = Grmd(), Problem(Items(X), Items(Y), S)
+    method, problem = GrmdMethod(), Problem(FeatureRows(X), FeatureRows(Y), S)
     system, weights = method.equations(problem, "i2t", True), method.weights("i2t")
     steps = list(islice(system.alternate(weights, np.ones((7, 3))), 40))
     objectives = [
@@ -108,7 +108,9 @@ def test_ablation_b_fits_each_side_to_the_labels():
         np.linalg.solve(A.T @ A + 0.2 * A.T @ laplacian(A) @ A + beta * np.eye(A.shape[1]), A.T @ S)
         for A, beta in ((unit(X), 0.3), (unit(Y), 1.0))
     ]
-    assert_close(projections(Uncoupled().fit(Problem(Items(X), Items(Y), S), "t2i")), expected)
+    assert_close(
+        projections(Uncoupled().fit(Problem(FeatureRows(X), FeatureRows(Y), S), "t2i")), expected
+    )
 
 
 def test_neighbours_exact_and_approximate():
@@ -150,7 +152,7 @@ def test_equal_items_tie_exactly_so_both_solvers_give_one_map():
     """Fifty of the sample's test captions have the same known words."""
     dataset, method = load_dataset("sample"), Settings.of().i2t
     cold, live = (Protocol().experiment(dataset, live).run(method, "i2t") for live in (False, True))
-    assert live.measures.map == pytest.approx(cold.measures.map, abs=5e-5)
+    assert live.map == pytest.approx(cold.map, abs=5e-5)
     X, Y, S = features(90)
     scores = GRMD().fit(X, Y, S).scores(X, Y[[0] * 37], "i2t")
     assert (scores == scores[:, :1]).all()

@@ -13,7 +13,7 @@ import pytest
 
 from grmd_gui import Settings
 from grmd_gui.methods.baselines.cca import Cca
-from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.core.problem import FeatureRows, Problem
 from grmd_gui.methods.core.standard import Projection
 from grmd_gui.methods.registry import METHODS
 from tests.making import features
@@ -21,7 +21,7 @@ from tests.making import features
 
 def small_problem():
     X, Y, S = features(45)
-    return Problem(Items(X), Items(Y), S)
+    return Problem(FeatureRows(X), FeatureRows(Y), S)
 
 
 def quick(name):
@@ -68,7 +68,7 @@ print(json.dumps(runtimes))
 IMPORTS = """
 import json, sys
 import numpy as np
-from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.core.problem import FeatureRows, Problem
 from grmd_gui.methods.registry import METHODS
 
 # Each step's modules include the last step's, so none can hide a later method's omission.
@@ -81,7 +81,7 @@ for method in sorted(METHODS.values(), key=lambda method: steps.index(method.lat
     before = set(sys.modules)
     quick = {"steps": 50} if "steps" in method.parameters() else {}
     for texts in (values[:, 12:], values[:, 12:].clip(min=0.8)):  # embeddings, then word counts
-        problem = Problem(Items(values[:, :12]), Items(texts), labels)
+        problem = Problem(FeatureRows(values[:, :12]), FeatureRows(texts), labels)
         method(**quick).space(problem, "i2t")
     late[method.name] = sorted(set(sys.modules) - before)
 print(json.dumps(late))
@@ -102,7 +102,7 @@ def test_a_fit_neither_warns_nor_touches_the_warning_filters(name, monkeypatch):
     """Filters that are swapped and put back, as `catch_warnings` does, stay swapped for good when
     two threads overlap."""
     X, Y, S = features(45)
-    repeated = Problem(Items(X[np.arange(45) % 4]), Items(Y[np.arange(45) % 4]), S)
+    repeated = Problem(FeatureRows(X[np.arange(45) % 4]), FeatureRows(Y[np.arange(45) % 4]), S)
     quick(name).space(small_problem(), "i2t")  # libraries add filters as they are imported
     changes = []
     with warnings.catch_warnings(action="error"), monkeypatch.context() as patch:

@@ -7,13 +7,13 @@ from sklearn.cross_decomposition import CCA, PLSSVD
 from sklearn.decomposition import PCA
 
 from grmd_gui import Settings, load_dataset
+from grmd_gui.methods.baselines import dml
+from grmd_gui.methods.baselines.bprhml import Bprhml
 from grmd_gui.methods.baselines.cca import Cca
 from grmd_gui.methods.baselines.pls import Pls
 from grmd_gui.methods.core import classes, graphs
 from grmd_gui.methods.core.components import principal_axes
-from grmd_gui.methods.core.problem import Items, Problem
-from grmd_gui.methods.review import dml
-from grmd_gui.methods.review.bprhml import Bprhml
+from grmd_gui.methods.core.problem import FeatureRows, Problem
 from tests.making import features, maps
 
 X, Y, S = (part.astype(float) for part in features(200, c=4))
@@ -38,7 +38,7 @@ WIKIPEDIA = {
     ],
 )
 def test_cca_and_pls_agree_with_scikit_learn(ours, theirs):
-    space = ours.fit(Problem(Items(X), Items(Y), S > 0), "i2t")
+    space = ours.fit(Problem(FeatureRows(X), FeatureRows(Y), S > 0), "i2t")
     found = space.embed("image", X), space.embed("text", Y)
     for mine, expected in zip(found, theirs.fit(X, Y).transform(X, Y), strict=True):
         correlations = np.corrcoef(mine.T, expected.T)[:3, 3:].diagonal()

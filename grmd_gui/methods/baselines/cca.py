@@ -15,6 +15,7 @@ class Cca(Projection):
     """
 
     name, title, source, fidelity = "cca", "CCA", "Rasiwasia et al., 2010", "textbook"
+    needs = ("training pairs",)
     directed = False
 
     ridge: float = ridge(0.01)

@@ -24,6 +24,7 @@ class Kcca(Method):
     """CCA in a Gaussian kernel's feature space, through up to 1,000 landmarks."""
 
     name, title, source, fidelity = "kcca", "KCCA", "Hwang and Grauman, 2010", "textbook"
+    needs = ("training pairs",)
     directed = False
     late_imports = ("scipy.sparse",)
     max_pairs = DENSE_PAIRS

@@ -18,6 +18,7 @@ class Pls(Projection):
     """
 
     name, title, source, fidelity = "pls", "PLS", "Rosipal and Krämer, 2005", "textbook"
+    needs = ("training pairs",)
     directed = False
     reduces = False
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Array
-from grmd_gui.evaluation.measures import average_precision
+from grmd_gui.evaluation.precision import average_precision
 from grmd_gui.methods.core.chance import Reliability
 
 WEIGHTS = (0.0, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)

@@ -4,7 +4,7 @@ import dataclasses
 from abc import ABC, abstractmethod
 from functools import cache
 from importlib import import_module
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from grmd_gui.common.arrays import Direction
 from grmd_gui.common.errors import InputError
@@ -12,6 +12,8 @@ from grmd_gui.methods.core.parameters import Parameter, Value
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.space import Space
 
+Need: TypeAlias = Literal["training pairs", "labels", "a shared space"]
+NEEDS: tuple[Need, ...] = ("training pairs", "labels", "a shared space")
 _COMMON_IMPORTS = ("numpy.ma", "numpy.random", "psutil")  # NumPy loads the first two lazily
 
 
@@ -25,6 +27,7 @@ class Method(ABC):
     # checked: against the authors' code; textbook: the standard form; reconstructed: our own
     # objective, from a description; original: this project's.
     fidelity: ClassVar[str]
+    needs: ClassVar[tuple[Need, ...]] = ("training pairs", "labels")
     transductive: ClassVar[bool] = False  # sees the features of the items it will be scored on
     # A method whose fit ignores the direction sets this to False, and is then fitted only once.
     directed: ClassVar[bool] = True
@@ -71,12 +74,13 @@ class Method(ABC):
         return " ".join((cls.__doc__ or "").split("\n\n")[0].split())
 
     @classmethod
-    def require_size(cls, pairs: int) -> None:
-        if cls.max_pairs and pairs > cls.max_pairs:
-            raise InputError(
-                f"{cls.title} does not scale past {cls.max_pairs:,} pairs, and this data has "
-                f"{pairs:,}. GRMD and calibrated matching have no such limit."
-            )
+    def why_too_large(cls, pairs: int) -> str | None:
+        if not cls.max_pairs or pairs <= cls.max_pairs:
+            return None
+        return (
+            f"{cls.title} does not scale past {cls.max_pairs:,} pairs, and this data has "
+            f"{pairs:,}. GRMD and calibrated matching have no such limit."
+        )
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, self._parameter(name).field)

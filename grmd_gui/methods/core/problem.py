@@ -17,7 +17,7 @@ T = TypeVar("T")
 _MANY = 20_000
 
 
-class Items:
+class FeatureRows:
     """Some rows of a feature matrix, which remember their recent passes through steps.
 
     A slider changes only a space's last step, so the rest of the pass is not repeated. Many
@@ -75,18 +75,19 @@ class Items:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    images: Items
-    texts: Items
+    images: FeatureRows
+    texts: FeatureRows
     labels: Array  # (n, c) bool
     # For transductive methods: further images and texts, with no labels and in unrelated orders.
-    pool: tuple[Items, Items] | None = None
+    pool: tuple[FeatureRows, FeatureRows] | None = None
     groups: Array | None = None  # (n,) near-copies share a value, and are held out together
+    by_class: bool = True  # whether the task is to find a class, rather than the partner
     parts: int = 1  # features are this many equal runs of columns: the item, then its patches
     seed: int = 0
     live: bool = False  # many refits will follow, so a slower set-up pays
     memos: dict[Any, Memo] = field(default_factory=dict)
 
-    def items(self, modality: Modality) -> Items:
+    def items(self, modality: Modality) -> FeatureRows:
         return self.images if modality == "image" else self.texts
 
     @cached_property

@@ -10,7 +10,7 @@ from grmd_gui.evaluation.order import ranked
 from grmd_gui.methods.core.chance import Chance, Reliability
 from grmd_gui.methods.core.neighbours import squared_distances
 from grmd_gui.methods.core.pooling import vote
-from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.core.problem import FeatureRows, Problem
 from grmd_gui.methods.core.steps import Steps, apply, fused
 
 RANKINGS = ("euclidean", "cosine", "centred-cosine", "dot", "vote")
@@ -67,7 +67,7 @@ class Space:
 class Index:
     """A gallery as one float32 matrix, which ranks as `Space.scores` does but faster."""
 
-    def __init__(self, space: Space, modality: Modality, items: Items) -> None:
+    def __init__(self, space: Space, modality: Modality, items: FeatureRows) -> None:
         self.space, self.copies = space, items.copies
         self.gallery: Array = items.through(space.steps(modality))
         rows = space.normal(self.gallery)

@@ -13,7 +13,7 @@ from grmd_gui.methods.core.components import principal_axes
 from grmd_gui.methods.core.graphs import Graph, Weights, knn_graph
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import choice, number
-from grmd_gui.methods.core.problem import Items, Problem, prepared
+from grmd_gui.methods.core.problem import FeatureRows, Problem, prepared
 from grmd_gui.methods.core.rare_words import merging
 from grmd_gui.methods.core.space import RANKING_HELP, RANKINGS, Space
 from grmd_gui.methods.core.steps import Linear, Parts, Standardise, Steps, apply
@@ -22,12 +22,12 @@ DENSE_PAIRS = 100_000  # these methods hold float64 copies of the features
 GRAPH_PAIRS = 30_000  # and these also search all pairs of items
 
 
-def require_room_to_standardise(items: Items, modality: Modality) -> None:
+def require_room_to_standardise(items: FeatureRows, modality: Modality) -> None:
     require_memory(8 * items.count * items.width, f"Standardising the {modality} features")
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Standardised:
     """One modality's standardised features, which are copied only if a method asks for them."""
 
     modality: Modality
@@ -35,8 +35,8 @@ class View:
     standardise: Standardise
     reduction: Steps  # to principal components, or none
     parts: int
-    training: Items
-    unlabelled: Items | None
+    training: FeatureRows
+    unlabelled: FeatureRows | None
 
     @property
     def steps(self) -> Steps:
@@ -73,7 +73,7 @@ class View:
 
 
 @prepared
-def view(problem: Problem, modality: Modality, reduce: bool) -> View:
+def view(problem: Problem, modality: Modality, reduce: bool) -> Standardised:
     """Zero mean and unit deviation; then, if very wide for n, the leading principal components."""
     items = problem.items(modality)
     if reduce:
@@ -90,7 +90,7 @@ def view(problem: Problem, modality: Modality, reduce: bool) -> View:
         standard = standardise(rows) if problem.parts > 1 else items.through((*merge, standardise))
         reduction = (Linear(principal_axes(standard, widest)),)
     unlabelled = problem.pool[MODALITIES.index(modality)] if problem.pool else None
-    return View(modality, merge, standardise, reduction, problem.parts, items, unlabelled)
+    return Standardised(modality, merge, standardise, reduction, problem.parts, items, unlabelled)
 
 
 def wanted_dimension(problem: Problem, wanted: int = 0) -> int:
@@ -103,8 +103,8 @@ class Data:
     """X, Y and S in the notation of the methods' equations."""
 
     problem: Problem
-    image: View
-    text: View
+    image: Standardised
+    text: Standardised
 
     @classmethod
     def of(cls, problem: Problem, reduce: bool = True) -> "Data":

@@ -24,6 +24,7 @@ Steps: TypeAlias = tuple[Step, ...]
 
 _FUNCTIONS: dict[str, Callable[[Matrix], Matrix]] = {
     "identity": lambda rows: rows,
+    "dense": dense,
     "unit": unit_rows,
     "root-unit": lambda rows: unit_rows((rows * (rows > 0)) ** 0.5),
     "relu": lambda rows: rows.clip(min=0),

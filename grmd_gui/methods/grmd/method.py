@@ -70,7 +70,7 @@ class Mdcr(Coupled):
 
 
 @dataclass(frozen=True)
-class Grmd(Coupled):
+class GrmdMethod(Coupled):
     """A pair of projections for each direction that ties partners together, regresses the query
     modality onto the labels, and keeps its neighbours close.
 
@@ -101,7 +101,7 @@ class Grmd(Coupled):
 
 
 @dataclass(frozen=True)
-class Uncoupled(Grmd):
+class Uncoupled(GrmdMethod):
     """Ablation B: each modality is fitted to the labels alone, with its own graph term."""
 
     def fit(self, problem: Problem, direction: Direction) -> Space:

@@ -17,6 +17,7 @@ class Mgcmh(Hashing):
     labels."""
 
     name, title, source, fidelity = "mgcmh", "MGCMH", "Xie, Zhu and Chen, 2016", "reconstructed"
+    needs = ("training pairs",)
     directed = False
     late_imports = ("scipy.sparse",)
 

@@ -20,6 +20,7 @@ class Cmstl(Projection):
     labels."""
 
     name, title, source, fidelity = "cmstl", "CMSTL", "Xie et al., 2015", "reconstructed"
+    needs = ("training pairs",)
     directed = False
     late_imports = ("scipy.sparse",)
 

@@ -1,1 +1,0 @@
-"""The systems in the review by Ayyavaraiah and Venkateswarlu."""
