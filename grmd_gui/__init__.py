@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from grmd_gui.common.errors import InputError
     from grmd_gui.data.loading import load_dataset
-    from grmd_gui.evaluation.measures import average_precision
+    from grmd_gui.evaluation.precision import average_precision
     from grmd_gui.methods.estimator import GRMD
     from grmd_gui.methods.settings import Settings
-    from grmd_gui.models.experiment import train
     from grmd_gui.models.file import load_model, save_model
+    from grmd_gui.models.training import train
+    from grmd_gui.studies.interface import compare, evaluate, tune
 
 # After each product OpenBLAS's threads spin for a tenth of a second by default, on the very cores
 # that ranking needs next. This takes effect unless NumPy has been imported already.
@@ -22,21 +23,27 @@ __all__ = [
     "InputError",
     "Settings",
     "average_precision",
+    "compare",
+    "evaluate",
     "load_dataset",
     "load_model",
     "save_model",
     "train",
+    "tune",
 ]
 # Imported on first use, so that `grmd --help` and the window start quickly.
 _HOMES = {
     "GRMD": "methods.estimator",
     "InputError": "common.errors",
     "Settings": "methods.settings",
-    "average_precision": "evaluation.measures",
+    "average_precision": "evaluation.precision",
+    "compare": "studies.interface",
+    "evaluate": "studies.interface",
     "load_dataset": "data.loading",
     "load_model": "models.file",
     "save_model": "models.file",
-    "train": "models.experiment",
+    "train": "models.training",
+    "tune": "studies.interface",
 }
 
 

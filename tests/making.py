@@ -6,8 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from grmd_gui import Settings, load_dataset
-from grmd_gui.data.splits import partition
-from grmd_gui.models.experiment import Experiment
+from grmd_gui.studies.protocol import Protocol
 
 COLOURS = {"red": (220, 30, 30), "green": (30, 170, 60), "blue": (40, 60, 220)}
 SHAPES = ("circle", "square", "stripe")
@@ -67,17 +66,23 @@ def table(path, rows, header=("image", "text", "label", "split"), encoding="utf-
     return path
 
 
-def outcomes(dataset, settings=None, split="test", **options):
+def evaluations(dataset, settings=None, split="test", **options):
     dataset = dataset if hasattr(dataset, "ids") else load_dataset(dataset)
-    settings, experiment = (
-        settings or Settings.of(),
-        Experiment(dataset, partition(dataset, split, **options)),
-    )
+    settings, experiment = settings or Settings.of(), Protocol(split, **options).experiment(dataset)
     return [experiment.run(settings[direction], direction) for direction in ("i2t", "t2i")]
 
 
 def maps(*arguments, **options):
-    return [outcome.measures.map for outcome in outcomes(*arguments, **options)]
+    return [evaluation.map for evaluation in evaluations(*arguments, **options)]
+
+
+def captioned(pictures=60, each=5, p=16, q=16, noise=1.5, shared=True, seed=0):
+    """Image features, and `each` text rows in turn for every picture. There are no classes."""
+    rng = np.random.default_rng(seed)
+    images = rng.normal(size=(pictures, p))
+    turn = np.eye(p, q) if shared else rng.normal(size=(p, q)) / np.sqrt(p)
+    texts = images.repeat(each, axis=0) @ turn + noise * rng.normal(size=(pictures * each, q))
+    return images.astype(np.float32), texts.astype(np.float32)
 
 
 def unit(rows):

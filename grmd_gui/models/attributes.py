@@ -10,16 +10,17 @@ import numpy as np
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.common.errors import InputError
-from grmd_gui.evaluation.measures import ndcg
+from grmd_gui.evaluation.ndcg import ndcg
 from grmd_gui.evaluation.order import ranked
+from grmd_gui.evaluation.task import Side
 from grmd_gui.features.words import frequent_words
-from grmd_gui.methods.baselines.semantic import Sm
+from grmd_gui.methods.baselines.cca import Cca
 from grmd_gui.methods.core.classes import logistic
 from grmd_gui.methods.core.solvers import ridged
 from grmd_gui.methods.core.standard import view
 from grmd_gui.methods.core.steps import apply
-from grmd_gui.models.experiment import Experiment
 from grmd_gui.models.search import Hit
+from grmd_gui.models.trainer import Trainer
 
 WORDS = 40
 NDCG_AT = 10
@@ -30,25 +31,30 @@ class AttributeResults:
     rows: Array  # of the dataset, best first
     scores: Array
     complete: Array  # whether each of `rows` truly has all the attributes
-    ndcg: float  # of the same query over the experiment's held-out pictures alone
+    ndcg: float  # of the same query over the split's held-out pictures alone
 
 
 class AttributeSearch:
-    def __init__(self, experiment: Experiment) -> None:
-        dataset, fit = experiment.dataset, experiment.partition.fit
-        self.dataset, self._held_out = dataset, experiment.partition.queries
+    def __init__(self, trainer: Trainer) -> None:
+        dataset, fit = trainer.dataset, trainer.partition.fit
+        self.dataset, self._held_out = (
+            dataset,
+            Side.of(dataset, trainer.partition.queries, "image").rows,
+        )
         self.names, self._truth = dataset.classes, dataset.labels
         if dataset.texts:
             words, has = frequent_words(dataset.texts, fit, WORDS)
             new = [i for i, word in enumerate(words) if word not in map(str.lower, dataset.classes)]
             self.names += tuple(words[i] for i in new)
             self._truth = np.hstack([self._truth, has[:, new]])
+        if not self.names:
+            raise InputError(f"{dataset.name} has no classes or caption words to search by.")
         T = self._truth[fit]
-        pictures = view(experiment.problem(Sm), "image", True)
+        pictures = view(trainer.problem(Cca), "image", True)
         steps = *pictures.steps, *logistic(pictures.fitted, T, exclusive=False)
-        self._probabilities = apply(steps, experiment.collection(Sm).features("image"))
+        self._probabilities = apply(steps, trainer.prepare(Cca).collection.features("image"))
         with np.errstate(all="ignore"):
-            related = np.nan_to_num(np.corrcoef(T.T)).clip(min=0)
+            related = np.nan_to_num(np.atleast_2d(np.corrcoef(T.T))).clip(min=0)
         np.fill_diagonal(related, 0)
         self._expansion = ridged(0.3 * related, 1)
 

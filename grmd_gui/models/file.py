@@ -101,3 +101,6 @@ def _try_out(model: Model) -> None:
     for direction in DIRECTIONS:
         if not np.isfinite(model.scores(images, texts, direction)).all():
             raise InputError("its arrays hold NaN or infinity.")
+        space = model.spaces[direction]
+        if space.chance:
+            space.chance(space.embed("image", images), space.embed("text", texts))

@@ -12,7 +12,8 @@ from grmd_gui.features.encoder import Encoder
 from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.estimator import scores_of
 from grmd_gui.methods.settings import Settings
-from grmd_gui.models.search import Collection, Hit, Picture, Ranking
+from grmd_gui.models.collection import Collection, Picture
+from grmd_gui.models.search import Hit, Ranking, Searcher
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Model:
     seed: int
     trained_on: Array = field(repr=False)  # hashes of the training pairs
     trained_pictures: Array = field(repr=False)  # and of their pictures; format 1 holds none
-    _collections: Memo = field(default_factory=lambda: Memo(2), repr=False)
+    _searchers: Memo = field(default_factory=lambda: Memo(2), repr=False)
 
     def search(
         self, dataset: Dataset, text: str | None = None, image: Picture | None = None, top: int = 10
@@ -45,25 +46,28 @@ class Model:
         if top is not None and top < 1:
             raise InputError(f"top must be at least 1, not {top}.")
         direction: Direction = "t2i" if image is None else "i2t"
-        collection = self.collection(dataset)
-        features = collection.encode_query(query, sides(direction)[0])
-        return collection.search(self.spaces[direction], direction, features, top)
+        searcher = self.searcher(dataset)
+        features = searcher.collection.encode_query(query, sides(direction)[0])
+        return searcher.search(self.spaces[direction], direction, features, top)
 
     def embed(self, dataset: Dataset, modality: Modality, direction: Direction) -> Array:
         """(len(dataset), d): every item of one modality in that direction's shared space."""
-        return self.spaces[direction].embed(modality, self.collection(dataset).features(modality))
+        features = self.searcher(dataset).collection.features(modality)
+        return self.spaces[direction].embed(modality, features)
 
     def scores(self, images: Matrix, texts: Matrix, direction: Direction) -> Array:
         """(queries, gallery) from features, as `GRMD.scores`."""
         return scores_of(self.spaces, self.widths, images, texts, direction)
 
-    def collection(self, dataset: Dataset) -> Collection:
-        """The dataset under this model's encoders."""
-        return self._collections.get(dataset, lambda: Collection(dataset, self.encoders))
+    def searcher(self, dataset: Dataset) -> Searcher:
+        """Of the dataset under this model's encoders."""
+        return self._searchers.get(dataset, lambda: Searcher(Collection(dataset, self.encoders)))
 
     def seen(self, dataset: Dataset, rows: Array) -> Array:
         """(len(rows),) bool: whether the model was trained on each pair, or on its picture."""
         if dataset.fingerprint == self.fingerprint:
             return np.isin(dataset.split[rows], self.split.split("+"))
-        as_pair = np.isin(dataset.pair_keys(rows), self.trained_on)
-        return as_pair | np.isin(dataset.keys[rows, 0], self.trained_pictures)
+        seen = np.isin(dataset.pair_keys(rows), self.trained_on)
+        seen |= np.isin(dataset.keys[rows, 0], self.trained_pictures)
+        pictures = dataset.picture_of[rows]
+        return np.isin(pictures, pictures[seen])

@@ -1,14 +1,15 @@
-"""Why queries succeed or fail: confusion between classes, a map, and one result explained."""
+"""Where queries succeed or fail: confusion between classes, and a map."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Matrix, sides, unit_rows
-from grmd_gui.features.words import Tfidf
+from grmd_gui.common.arrays import Array, dense, unit_rows
+from grmd_gui.common.errors import InputError
+from grmd_gui.evaluation.evaluator import score_blocks
+from grmd_gui.evaluation.order import ranked
 from grmd_gui.methods.core.components import principal_axes
-from grmd_gui.models.outcome import Outcome
-from grmd_gui.models.search import Collection, Ranking
+from grmd_gui.models.evaluation import Evaluation
 
 CONFUSION_TOP = 10
 MAP_POINTS = 2000  # of each modality
@@ -20,9 +21,16 @@ class Confusion:
     by_query: Array  # (queries, c)
 
 
-def confusion(outcome: Outcome) -> Confusion:
-    by_query = outcome.judge.confusion(outcome.scores, CONFUSION_TOP)
-    labels = outcome.judge.query_labels
+def confusion(evaluation: Evaluation) -> Confusion:
+    if not evaluation.dataset.has_labels:
+        raise InputError(f"{evaluation.dataset.name} has no labels, so no classes to confuse.")
+    task, labels = evaluation.task, evaluation.task.queries.labels
+    by_query = np.concatenate(
+        [
+            task.gallery.labels[ranked(scores, CONFUSION_TOP)].mean(axis=1)
+            for _, scores in score_blocks(task, evaluation.scores)
+        ]
+    )
     sizes = labels.sum(axis=0)
     return Confusion(labels.T @ by_query / np.where(sizes, sizes, np.nan)[:, None], by_query)
 
@@ -33,21 +41,19 @@ class Layout:
     Each modality is centred and its items put at unit distance, since one is often projected much
     smaller than the other. The plane is the one, among the leading principal axes, that best lays
     the classes round a circle in their order. Unlike the first two axes themselves it shows every
-    class, and it moves with the parameters without jumps or flips.
+    class, and it moves with the parameters without jumps or flips. Without labels, the
+    pictures' own features stand in for the classes.
     """
 
-    def __init__(self, outcome: Outcome) -> None:
-        self.outcome, partition = outcome, outcome.partition
-        vectors = outcome.queries[:MAP_POINTS], outcome.index.gallery[:MAP_POINTS]
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation, task = evaluation, evaluation.task
+        vectors = evaluation.queries[:MAP_POINTS], evaluation.index.gallery[:MAP_POINTS]
         self.queries = len(vectors[0])  # the points are these, then gallery items
-        self.rows = np.append(partition.queries[:MAP_POINTS], partition.gallery[:MAP_POINTS])
-        self._centres = [outcome.space.normal(side).mean(axis=0) for side in vectors]
+        self.rows = np.append(task.queries.rows[:MAP_POINTS], task.gallery.rows[:MAP_POINTS])
+        self._centres = [evaluation.space.normal(side).mean(axis=0) for side in vectors]
         points = np.vstack([self._directions(found, side) for side, found in enumerate(vectors)])
-        labels = outcome.dataset.labels[self.rows]
-        angles = 2 * np.pi * np.arange(labels.shape[1]) / max(3, labels.shape[1])
-        members = labels / labels.sum(axis=0).clip(min=1)
-        target = members @ np.column_stack([np.sin(angles), np.cos(angles)])
-        span = principal_axes(points, max(10, labels.shape[1]))
+        target = self._circle() if evaluation.dataset.has_labels else self._feature_plane()
+        span = principal_axes(points, max(10, len(evaluation.dataset.classes)))
         left, _, right = np.linalg.svd(span.T @ (points.T @ target), full_matrices=False)
         self._axes = span @ left @ right
         self.points = points @ self._axes
@@ -56,56 +62,21 @@ class Layout:
         """Where further queries (side 0) or gallery items (side 1) fall."""
         return self._directions(vectors, side) @ self._axes
 
-    def _directions(self, vectors: Array, side: int) -> Array:
-        return unit_rows(self.outcome.space.normal(vectors) - self._centres[side])
+    def _circle(self) -> Array:
+        """(points, 2) the place of each point's class on a circle; every class weighs the same."""
+        labels = self.evaluation.dataset.labels[self.rows]
+        angles = 2 * np.pi * np.arange(labels.shape[1]) / max(3, labels.shape[1])
+        members = labels / labels.sum(axis=0).clip(min=1)
+        return members @ np.column_stack([np.sin(angles), np.cos(angles)])
 
-
-@dataclass(frozen=True, eq=False)
-class Explanation:
-    measure: str  # what the class scores are
-    classes: tuple[str, ...]
-    query_scores: Array
-    result_scores: Array
-    words: tuple[tuple[str, float], ...]  # what the score would lose without each; largest first
-
-
-def explain_result(
-    collection: Collection, ranking: Ranking, query: Matrix, row: int, classes: tuple[str, ...]
-) -> Explanation:
-    """Why the dataset's `row` ranks where it does for the features `query`.
-
-    `classes` are those that the space was trained on.
-    """
-    space, dataset = ranking.index.space, ranking.dataset
-    result = ranking.index.gallery[np.flatnonzero(ranking.rows == row)[:1]]
-    pair = np.vstack([ranking.query, result])
-    if space.class_axes:
-        measure, scores = "Class score", pair[:, : len(classes)]
-    else:
-        classes, gallery = dataset.classes, space.normal(ranking.index.gallery)
-        centre = gallery.mean(axis=0)
-        means = unit_rows(dataset.labels[ranking.rows].T @ (gallery - centre))
-        measure, scores = (
-            "Cosine to the class's mean",
-            unit_rows(space.normal(pair) - centre) @ means.T,
+    def _feature_plane(self) -> Array:
+        """(points, 2) the first two principal components of the points' image features."""
+        features = unit_rows(
+            dense(self.evaluation.searcher.collection.features("image")[self.rows])
         )
+        features = features - features.mean(axis=0)
+        plane = features @ principal_axes(features, 2)
+        return np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
 
-    words: list[tuple[str, float]] = []
-    if isinstance(encoder := collection.encoders["text"], Tfidf):
-        asks_text = sides(ranking.direction)[0] == "text"
-        text = query if asks_text else collection.features("text")[[row]]
-        without = np.repeat(text.toarray(), text.nnz + 1, axis=0)
-        without[np.arange(text.nnz) + 1, text.indices] = 0
-        vectors = space.embed("text", unit_rows(without))
-        if asks_text:  # a word may move every score; what counts is this result's lead
-            usual = space.scores(vectors, ranking.index.gallery[:MAP_POINTS]).mean(axis=1)
-            found = space.scores(vectors, result)[:, 0] - usual
-        else:
-            found = space.scores(ranking.query, vectors)[0]
-        losses = (found[0] - found[1:]).tolist()
-        words = [
-            (encoder.words[word], loss) for word, loss in zip(text.indices, losses, strict=True)
-        ]
-    return Explanation(
-        measure, classes, scores[0], scores[1], tuple(sorted(words, key=lambda w: -abs(w[1])))
-    )
+    def _directions(self, vectors: Array, side: int) -> Array:
+        return unit_rows(self.evaluation.space.normal(vectors) - self._centres[side])

@@ -1,4 +1,4 @@
-"""MAP as parameters vary, and as Algorithm 1 iterates."""
+"""The headline measure as parameters vary, and as Algorithm 1 iterates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from grmd_gui.common.arrays import DIRECTIONS, Array, Direction
 from grmd_gui.common.progress import track
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.steps import Linear, fused
-from grmd_gui.methods.grmd.method import Grmd
+from grmd_gui.methods.grmd.method import GrmdMethod
 from grmd_gui.methods.settings import Settings
 from grmd_gui.models.experiment import Experiment
 
@@ -23,11 +23,11 @@ ITERATIONS = 20
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
     direction: Direction
-    rows: str  # the parameter that varies down `maps`
+    rows: str  # the parameter that varies down `scores`
     columns: str
     held: str
     held_at: float
-    maps: Array
+    scores: Array
 
     def values(self, row: int, column: int) -> dict[str, float]:
         return {self.rows: GRID[row], self.columns: GRID[column], self.held: self.held_at}
@@ -37,9 +37,9 @@ class Sensitivity:
 class Convergence:
     direction: Direction
     objectives: Array  # after each iteration
-    maps: Array
+    scores: Array
     minimum: float  # the direct solution's objective
-    final_map: float
+    final_score: float
 
 
 def sweep(
@@ -47,47 +47,42 @@ def sweep(
     method: Method,
     direction: Direction,
     axes: dict[str, Sequence[float]],
-    top: int | None = None,
 ) -> Array:
-    """MAP at every combination of the axes' values. These set parameters, so never on test data."""
-    assert validation.partition.split == "validation"
+    """The score at every combination of the axes' values. It sets parameters: never on test."""
+    assert validation.scorer.partition.split == "validation"
     points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    maps = [
-        validation.run(
-            method.changed(point), direction, top, curve=False, estimate=True
-        ).measures.map
+    scores = [
+        validation.run(method.changed(point), direction, "headline", estimate=True).score
         for point in track(points, "Sweeping parameters")
     ]
-    return np.reshape(maps, [len(values) for values in axes.values()])
+    return np.reshape(scores, [len(values) for values in axes.values()])
 
 
 def sensitivity(
     validation: Experiment,
     settings: Settings,
-    top: int | None = None,
     directions: Sequence[Direction] = DIRECTIONS,
 ) -> list[Sensitivity]:
     """The paper's grids: two of α, β₁ and β₂ vary while the third stays as `settings` has it."""
     grids = []
     for direction, pair in track(list(product(directions, combinations(VARIED, 2))), "Sensitivity"):
         method, (held,) = settings[direction], set(VARIED) - set(pair)
-        maps = sweep(validation, method, direction, dict.fromkeys(pair, GRID), top)
-        grids.append(Sensitivity(direction, *pair, held, method[held], maps))
+        scores = sweep(validation, method, direction, dict.fromkeys(pair, GRID))
+        grids.append(Sensitivity(direction, *pair, held, method[held], scores))
     return grids
 
 
-def convergence(
-    experiment: Experiment, method: Grmd, direction: Direction, top: int | None = None
-) -> Convergence:
+def convergence(experiment: Experiment, method: GrmdMethod, direction: Direction) -> Convergence:
     """Algorithm 1, from rectangular identity matrices."""
-    problem, weights = experiment.problem(Grmd), method.weights(direction)
+    problem, weights = experiment.trainer.problem(GrmdMethod), method.weights(direction)
+    searcher = experiment.trainer.prepare(GrmdMethod)
     system = method.equations(problem, direction, diagonal=True)
     constant = method.label_terms(problem, direction)
 
     def measured(u: Array, g: Array) -> tuple[float, float]:
         space = method.space_of(problem, direction, system, u, g)
-        outcome = experiment.score(method, space, direction, top, curve=False)
-        return system.objective(weights, u, g) + constant, outcome.measures.map
+        evaluation = experiment.scorer.score(searcher, method, space, direction, "headline")
+        return system.objective(weights, u, g) + constant, evaluation.score
 
     rotation = fused(system.gallery.steps(np.eye(len(system.gallery.gram))))[-1]
     assert isinstance(rotation, Linear)
@@ -95,5 +90,5 @@ def convergence(
     steps = zip(
         track(range(ITERATIONS), "Algorithm 1"), system.alternate(weights, start), strict=False
     )
-    objectives, maps = np.array([measured(u, g) for _, (u, g) in steps]).T
-    return Convergence(direction, objectives, maps, *measured(*system.solve_directly(weights)))
+    objectives, scores = np.array([measured(u, g) for _, (u, g) in steps]).T
+    return Convergence(direction, objectives, scores, *measured(*system.solve_directly(weights)))

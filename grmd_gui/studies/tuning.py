@@ -1,4 +1,4 @@
-"""Parameter search by cross-validation inside the training split."""
+"""Parameter search by cross-validation inside the training split, for the headline measure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,106 +6,120 @@ from functools import partial
 
 import numpy as np
 
-from grmd_gui.common.arrays import DIRECTIONS, Direction
+from grmd_gui.common.arrays import DIRECTIONS, Array, Direction
 from grmd_gui.common.progress import check, track
-from grmd_gui.data.dataset import Dataset
-from grmd_gui.data.splits import Gallery, Split, tuning_folds
+from grmd_gui.evaluation.measures import Measure
 from grmd_gui.methods.core.method import Method
+from grmd_gui.methods.core.parameters import Parameter
 from grmd_gui.methods.settings import Settings
 from grmd_gui.models.experiment import Experiment
 from grmd_gui.studies.parallel import Workers
 
 BUDGET = 60  # settings tried for each direction
 COMPARISON_BUDGET = 20  # the same, where every method of a table is tuned
-# A quarter of the budget explores the whole range; the rest closes in on the best so far.
-_SPREADS = (None, 0.2, 0.1, 0.05)
+# A first round explores the whole range; each of these then closes in on the best so far.
+_SPREADS = (0.2, 0.1, 0.05)
 Trial = tuple[Direction, Method]
 
 
 @dataclass(frozen=True)
 class Tuning:
     settings: Settings
-    maps: dict[Direction, float]  # mean over the folds
-    start_maps: dict[Direction, float]
+    measure: Measure
+    scores: dict[Direction, float]  # mean over the folds
+    start_scores: dict[Direction, float]
     folds: int
 
     @property
-    def map(self) -> float:
-        return float(np.mean(list(self.maps.values())))
+    def score(self) -> float:
+        return float(np.mean(list(self.scores.values())))
 
     @property
-    def start_map(self) -> float:
-        return float(np.mean(list(self.start_maps.values())))
-
-
-def validation_folds(
-    dataset: Dataset, gallery: Gallery | None, seed: int, split: Split = "test"
-) -> list[Experiment]:
-    """To tune on, when the result will be scored on `split`."""
-    parts = tuning_folds(dataset, split, gallery, seed)
-    return [Experiment(dataset, rows, seed, live=True) for rows in parts]
+    def start_score(self) -> float:
+        return float(np.mean(list(self.start_scores.values())))
 
 
 def tune(
-    experiments: Sequence[Experiment],
+    folds: Sequence[Experiment],
     start: Settings,
     budget: int = BUDGET,
-    top: int | None = None,
     workers: Workers = Workers(1),  # noqa: B008  (immutable)
 ) -> Tuning:
     """The best settings found for each direction. `start` is among those tried, and wins ties."""
-    for experiment in experiments:
-        assert experiment.partition.split == "validation"
-        experiment.features(start.method)
-    workers = workers.suited_to(len(experiments[0].dataset), len(experiments))
-    rng = np.random.default_rng(experiments[0].seed)
-    size = sum(parameter.tuned for parameter in start.method.parameters().values())
+    for fold in folds:
+        assert fold.scorer.partition.split == "validation"
+        fold.trainer.prepare(start.method)
+    workers = workers.suited_to(len(folds[0].trainer.dataset), len(folds))
+    rng, size = np.random.default_rng(folds[0].trainer.seed), len(_tuned(start.i2t))
     scores: dict[Trial, float] = {}
 
     def best(direction: Direction) -> Method:
-        return max((trial for trial in scores if trial[0] == direction), key=scores.__getitem__)[1]
+        trials = [trial for trial in scores if trial[0] == direction]
+        return max(trials, key=scores.__getitem__)[1]
 
-    shares = np.array_split(np.arange(budget - 1), len(_SPREADS))
-    for spread, share in track(list(zip(_SPREADS, shares, strict=True)), "Tuning"):
-        if spread is None:  # a Latin hypercube
-            cells = rng.permuted(np.tile(np.arange(len(share)), (size, 1)), axis=1).T
-            moves = (cells + rng.random(cells.shape)) / max(1, len(share))
+    counts = [len(share) for share in np.array_split(range(budget - 1), 1 + len(_SPREADS))]
+    for round_, count in enumerate(track(counts, "Tuning")):
+        if round_ == 0:
             trials = [(side, start[side]) for side in DIRECTIONS]
-            trials += [(side, _placed(start[side], to)) for to in moves for side in DIRECTIONS]
+            for positions in _spread_out(count, size, rng):
+                trials += [(side, _moved_to(start[side], positions)) for side in DIRECTIONS]
         else:
-            moves = rng.normal(0, spread, (len(share), size))
-            trials = [(side, _placed(best(side), by, True)) for by in moves for side in DIRECTIONS]
-        trials = [trial for trial in dict.fromkeys(trials) if trial not in scores]
-        jobs = [partial(_maps, experiment, trials, top) for experiment in experiments if trials]
-        found = dict(track(workers.run(jobs), "Scoring folds", len(jobs)))
-        for column, trial in enumerate(trials):
-            scores[trial] = float(np.mean([found[fold][column] for fold in sorted(found)]))
+            moves = rng.normal(0, _SPREADS[round_ - 1], (count, size))
+            trials = [(side, _moved_by(best(side), move)) for move in moves for side in DIRECTIONS]
+        new = [trial for trial in dict.fromkeys(trials) if trial not in scores]
+        scores |= _mean_scores(folds, new, workers)
     return Tuning(
         settings=Settings(*map(best, DIRECTIONS)),
-        maps={side: scores[side, best(side)] for side in DIRECTIONS},
-        start_maps={side: scores[side, start[side]] for side in DIRECTIONS},
-        folds=len(experiments),
+        measure=folds[0].scorer.headline,
+        scores={side: scores[side, best(side)] for side in DIRECTIONS},
+        start_scores={side: scores[side, start[side]] for side in DIRECTIONS},
+        folds=len(folds),
     )
 
 
-def _placed(method: Method, positions: Sequence[float], relative: bool = False) -> Method:
-    """The method with its tuned parameters' sliders moved to, or by, these positions."""
-    tuned = [parameter for parameter in method.parameters().values() if parameter.tuned]
-    values = {}
-    for parameter, position in zip(tuned, positions, strict=True):
-        origin = parameter.position(method[parameter.name]) if relative else 0
-        values[parameter.name] = parameter.at(float(np.clip(origin + position, 0, 1)))
-    return method.changed(values)
+def _spread_out(count: int, size: int, rng: np.random.Generator) -> Array:
+    """(count, size) positions from 0 to 1."""
+    from scipy.stats import qmc
+
+    return (
+        qmc.LatinHypercube(size, rng=rng).random(count) if count and size else np.empty((0, size))
+    )
 
 
-def _maps(experiment: Experiment, trials: list[Trial], top: int | None) -> list[float]:
-    maps = []
+def _tuned(method: Method) -> list[Parameter]:
+    return [parameter for parameter in method.parameters().values() if parameter.tuned]
+
+
+def _moved_to(method: Method, positions: Array) -> Method:
+    """The method with its tuned parameters' sliders at these positions."""
+    placed = zip(_tuned(method), positions.clip(0, 1).tolist(), strict=True)
+    return method.changed(
+        {parameter.name: parameter.at(position) for parameter, position in placed}
+    )
+
+
+def _moved_by(method: Method, move: Array) -> Method:
+    positions = [parameter.position(method[parameter.name]) for parameter in _tuned(method)]
+    return _moved_to(method, positions + move)
+
+
+def _mean_scores(
+    folds: Sequence[Experiment], trials: list[Trial], workers: Workers
+) -> dict[Trial, float]:
+    if not trials:
+        return {}
+    jobs = [partial(_scores, fold, trials) for fold in folds]
+    by_fold = dict(track(workers.run(jobs), "Scoring folds", len(jobs)))
+    means = np.mean([by_fold[position] for position in sorted(by_fold)], axis=0)
+    return dict(zip(trials, means.tolist(), strict=True))
+
+
+def _scores(fold: Experiment, trials: list[Trial]) -> list[float]:
+    scores = []
     for direction, method in trials:
         check()
         try:
-            maps.append(
-                experiment.run(method, direction, top, curve=False, estimate=True).measures.map
-            )
+            scores.append(fold.run(method, direction, "headline", estimate=True).score)
         except np.linalg.LinAlgError:  # an extreme setting; the search moves on
-            maps.append(0.0)
-    return maps
+            scores.append(0.0)
+    return scores

@@ -9,11 +9,10 @@ from PIL import Image
 from sklearn.metrics import ndcg_score
 
 from grmd_gui import GRMD, InputError, Settings, load_dataset, load_model, save_model, train
-from grmd_gui.data.splits import partition
-from grmd_gui.models import experiment as experiments
+from grmd_gui.models import scorer
 from grmd_gui.models.attributes import AttributeSearch
-from grmd_gui.models.experiment import Experiment
-from tests.making import PLAIN, feature_file, features, outcomes, picture, picture_rows, table
+from grmd_gui.studies.protocol import Protocol
+from tests.making import PLAIN, evaluations, feature_file, features, picture, picture_rows, table
 
 RELEASED = Path(__file__).parent / "format-1"
 
@@ -71,7 +70,7 @@ def test_other_features_are_refused_naming_both(shapes, features_path, tmp_path)
         (train(shapes), narrow, "expects classic image features, but b.npz has 5"),
     ):
         with pytest.raises(InputError, match=message):
-            Experiment(dataset, partition(dataset)).run_model(trained, "i2t")
+            Protocol().experiment(dataset).run_model(trained, "i2t")
 
 
 def rewritten(path, **changes):
@@ -127,9 +126,9 @@ def test_released_model_files_open_and_score_as_they_did(name):
 
 
 def test_feedback_moves_a_result_and_its_like(features_path):
-    outcome = outcomes(features_path)[0]
-    ranking = outcome.ranking(0)
-    rows, labels = ranking.rows[ranking.order], outcome.dataset.labels
+    evaluation = evaluations(features_path)[0]
+    ranking = evaluation.ranking(0)
+    rows, labels = ranking.rows[ranking.order], evaluation.dataset.labels
     again = ranking.with_feedback([rows[-1], rows[-2]], [rows[0]])
     new = again.rows[again.order]
     assert (set(new[:2]), new[-1]) == (set(rows[-2:]), rows[0])
@@ -138,18 +137,18 @@ def test_feedback_moves_a_result_and_its_like(features_path):
 
 
 def test_a_large_problem_is_estimated_from_a_fixed_sample(tmp_path, monkeypatch):
-    monkeypatch.setattr(experiments, "_ESTIMATE_CELLS", 100)
+    monkeypatch.setattr(scorer, "_ESTIMATE_CELLS", 100)
     dataset = load_dataset(feature_file(tmp_path / "a.npz", *features(300)))
-    experiment = Experiment(dataset, partition(dataset, gallery="train"))
+    experiment = Protocol(gallery="train").experiment(dataset)
     rough, exact = (
         experiment.run(Settings.of().i2t, "i2t", estimate=flag) for flag in (True, False)
     )
-    assert (rough.estimated, exact.estimated) == (True, False)
-    assert rough.measures.map == pytest.approx(exact.measures.ap[:50].mean())
+    assert (rough.measures.estimated, exact.measures.estimated) == (True, False)
+    assert rough.map == pytest.approx(exact.merits[:50].mean())
 
 
 def test_attribute_queries(shapes):
-    finder = AttributeSearch(Experiment(shapes, partition(shapes)))
+    finder = AttributeSearch(Protocol().trainer(shapes))
     found = finder.search(["Blue", "square"])
     assert all("blue square" in shapes.texts[row] for row in found.rows[:3])
     test = shapes.rows_in("test")

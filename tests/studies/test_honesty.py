@@ -30,13 +30,14 @@ def test_tuning_for_a_validation_table_never_sees_its_queries(
 
     def watched(folds, *more):
         for fold in folds:
-            tuned_on.update(fold.partition.fit, fold.partition.queries, fold.partition.gallery)
+            rows = fold.scorer.partition
+            tuned_on.update(rows.fit, rows.queries, rows.gallery)
         return tune(folds, *more)
 
     monkeypatch.setattr(comparison, "tune", watched)
     protocol = Protocol("validation", budget=3)
-    table = compare(dataset, [Entry("cca", Settings.of("cca"))], protocol, Workers(1))
-    assert tuned_on == set(range(100)) - set(table.entries[0].done[0].rows)
+    compare(dataset, [Entry("cca", Settings.of("cca"))], protocol, Workers(1))
+    assert tuned_on == set(range(100)) - set(protocol.experiment(dataset).scorer.partition.queries)
 
 
 @pytest.mark.parametrize("new_captions", [False, True])

@@ -14,12 +14,13 @@ from grmd_gui.common.errors import Cancelled
 from grmd_gui.common.progress import check, watched_by
 from grmd_gui.data.splits import folds, resplit
 from grmd_gui.methods.baselines.cca import Cca
-from grmd_gui.methods.grmd.method import Grmd
+from grmd_gui.methods.grmd.method import GrmdMethod
 from grmd_gui.studies import insight, sweeps
 from grmd_gui.studies.comparison import Entry, Protocol, compare
+from grmd_gui.studies.explanation import explain_result
 from grmd_gui.studies.parallel import Workers
-from grmd_gui.studies.tuning import tune, validation_folds
-from tests.making import PLAIN, feature_file, features, maps, outcomes, unit
+from grmd_gui.studies.tuning import tune
+from tests.making import PLAIN, evaluations, feature_file, features, maps, unit
 
 ALONE = Workers(1)
 
@@ -55,12 +56,12 @@ def test_methods_share_their_splits(dataset):
         assert means(table)[entry.name] == pytest.approx(
             (*alone.mean(axis=0), alone[:, 0].std(ddof=1))
         )
-    assert [sum(len(entry.runs) for entry in step.entries) for step in seen] == list(range(7))
+    assert [sum(len(entry.results) for entry in step.entries) for step in seen] == list(range(7))
 
 
 def test_p_values_are_paired_and_corrected(dataset):
     table = compare(dataset, entries("grmd", "cca", "pls"), Protocol(), ALONE)
-    aps = {entry.name: outcomes(dataset, entry.settings)[0].measures.ap for entry in table.entries}
+    aps = {entry.name: evaluations(dataset, entry.settings)[0].merits for entry in table.entries}
     best = aps.pop(table.best("i2t").name)
     low, high = sorted(stats.ttest_rel(best, ap).pvalue for ap in aps.values())
     assert sorted(table.p_values("i2t").values()) == pytest.approx(
@@ -123,7 +124,7 @@ def test_a_cluster_gives_the_local_table_even_if_a_worker_ends(dataset):
         workers = Workers(cluster=cluster.scheduler_address)
         table = compare(dataset, chosen, protocol, workers, end_one)
         assert ended.is_set() and not victim.is_alive()
-        search = partial(tune, validation_folds(dataset, None, 0), Settings.of(), 6)
+        search = partial(tune, Protocol().tuning_folds(dataset), Settings.of(), 6)
         assert search(workers=workers).settings == search().settings
     expected = means(compare(dataset, chosen, protocol, ALONE))
     assert means(table) == {
@@ -137,25 +138,27 @@ def test_tuning_never_loses_and_ignores_test_labels(tmp_path, name):
     found = []
     for labels in (S, np.vstack([S[:80], S[:79:-1]])):
         data = load_dataset(feature_file(tmp_path / "a.npz", X, Y, labels))
-        found.append(tune(experiments := validation_folds(data, None, 0), Settings.of(name), 10))
+        found.append(tune(experiments := Protocol().tuning_folds(data), Settings.of(name), 10))
     assert found[0] == found[1]
     for side in ("i2t", "t2i"):
         before, after = (
-            np.mean([fold.run(settings[side], side).measures.map for fold in experiments])
+            np.mean([fold.run(settings[side], side).map for fold in experiments])
             for settings in (Settings.of(name), found[0].settings)
         )
-        assert (found[0].start_maps[side], found[0].maps[side]) == pytest.approx((before, after))
+        assert (found[0].start_scores[side], found[0].scores[side]) == pytest.approx(
+            (before, after)
+        )
         assert after >= before
 
 
 def test_tuning_mends_a_bad_start(tmp_path):
     dataset = load_dataset(feature_file(tmp_path / "a.npz", *features(120, 64, 64, noise=4)))
     found = tune(
-        validation_folds(dataset, None, 0),
+        Protocol().tuning_folds(dataset),
         Settings.of(assignments=["beta1=0.0001", "beta2=0.0001", "alpha=0"]),
         20,
     )
-    assert found.map > found.start_map + 0.02
+    assert found.score > found.start_score + 0.02
 
 
 def test_a_sensitivity_cell_is_the_validation_map_of_its_settings(dataset):
@@ -166,11 +169,11 @@ def test_a_sensitivity_cell_is_the_validation_map_of_its_settings(dataset):
     expected = maps(
         dataset, Settings.of(assignments=["alpha=10", "beta2=0.01", "beta1=0.4"]), "validation"
     )[1]
-    assert grid.maps[5, 2] == pytest.approx(expected, abs=1e-4)
+    assert grid.scores[5, 2] == pytest.approx(expected, abs=1e-4)
 
 
 def test_algorithm_1_starts_from_identity_and_ends_at_the_direct_solution(dataset):
-    found = sweeps.convergence(Protocol().experiment(dataset), Grmd(alpha=0), "i2t")
+    found = sweeps.convergence(Protocol().experiment(dataset), GrmdMethod(alpha=0), "i2t")
     X, Y, S = (part[:160] * 1.0 for part in features(240, noise=2.5))
     X, Y = unit(X), unit(Y)
     U = np.linalg.solve(X.T @ X + 0.3 * np.eye(12), X.T @ (0.4 * Y @ np.eye(7, 3) + 0.6 * S))
@@ -182,22 +185,22 @@ def test_algorithm_1_starts_from_identity_and_ends_at_the_direct_solution(datase
         + (V**2).sum()
     )
     assert found.objectives[[0, -1]] == pytest.approx([first, found.minimum], rel=1e-5)
-    assert found.maps[-1] == pytest.approx(maps(dataset, Settings.of("mdcr"))[0], abs=1e-4)
+    assert found.scores[-1] == pytest.approx(maps(dataset, Settings.of("mdcr"))[0], abs=1e-4)
 
 
 def test_confusion_counts_the_top_ten(dataset):
-    outcome = outcomes(dataset)[0]
-    asked = dataset.labels[outcome.partition.queries].argmax(axis=1)
-    scores = outcome.space.scores(outcome.queries, outcome.index.gallery)
+    evaluation = evaluations(dataset)[0]
+    asked = dataset.labels[evaluation.partition.queries].argmax(axis=1)
+    scores = evaluation.space.scores(evaluation.queries, evaluation.index.gallery)
     found = asked[np.argsort(-scores)[:, :10]]
     expected = [[(found[asked == row] == column).mean() for column in range(3)] for row in range(3)]
-    np.testing.assert_allclose(insight.confusion(outcome).shares, expected)
+    np.testing.assert_allclose(insight.confusion(evaluation).shares, expected)
 
 
 def test_the_map_moves_smoothly(dataset):
     experiment = Protocol().experiment(dataset, live=True)
     steps = [
-        insight.Layout(experiment.run(Grmd(beta1=b), "i2t")).points
+        insight.Layout(experiment.run(GrmdMethod(beta1=b), "i2t")).points
         for b in np.geomspace(0.01, 30, 40)
     ]
     moves = np.linalg.norm(np.diff(steps, axis=0), axis=2).mean(axis=1)
@@ -205,11 +208,15 @@ def test_the_map_moves_smoothly(dataset):
 
 
 def test_the_word_that_weighs_most_is_the_telling_one(pictures_path):
-    outcome = outcomes(load_dataset(pictures_path, **PLAIN))[1]
-    query = outcome.collection.encode_query("green circle number", "text")
-    ranking = outcome.collection.search(outcome.space, "t2i", query)
-    found = insight.explain_result(
-        outcome.collection, ranking, query, ranking.hits()[0].row, outcome.dataset.classes
+    evaluation = evaluations(load_dataset(pictures_path, **PLAIN))[1]
+    query = evaluation.searcher.collection.encode_query("green circle number", "text")
+    ranking = evaluation.searcher.search(evaluation.space, "t2i", query)
+    found = explain_result(
+        evaluation.searcher.collection,
+        ranking,
+        query,
+        ranking.hits()[0].row,
+        evaluation.dataset.classes,
     )
     assert found.words[0][0] == "green" and found.words[0][1] > 0
     assert found.query_scores.argmax() == found.result_scores.argmax() == 1
