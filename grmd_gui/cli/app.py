@@ -5,9 +5,18 @@ from typing import Annotated
 
 import typer
 
-from grmd_gui.cli import basics, studies
-from grmd_gui.cli.options import grouped
-from grmd_gui.cli.repeats import StrictCommand
+from grmd_gui.cli.commands import (
+    compare,
+    evaluate,
+    figures,
+    info,
+    methods,
+    search,
+    train,
+    tune,
+    window,
+)
+from grmd_gui.cli.parsing import StrictCommand, grouped
 from grmd_gui.cli.terminal import reporting
 
 app = typer.Typer(
@@ -30,15 +39,15 @@ def grmd(
 
 
 _COMMANDS: dict[str, Callable[..., None]] = {
-    "open": basics.open_,
-    "info": basics.info,
-    "evaluate": basics.evaluate,
-    "train": basics.train,
-    "search": basics.search,
-    "methods": basics.methods,
-    "compare": studies.compare,
-    "tune": studies.tune,
-    "figures": studies.figures,
+    "open": window.open_,
+    "info": info.info,
+    "evaluate": evaluate.evaluate,
+    "train": train.train,
+    "search": search.search,
+    "methods": methods.methods,
+    "compare": compare.compare,
+    "tune": tune.tune,
+    "figures": figures.figures,
 }
 for name, command in _COMMANDS.items():
     app.command(name, cls=StrictCommand)(grouped(reporting()(command)))

@@ -1,9 +1,6 @@
 """The options that commands share, declared once."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -17,19 +14,39 @@ if TYPE_CHECKING:
     from grmd_gui.data.dataset import Dataset
     from grmd_gui.methods.settings import Settings
     from grmd_gui.models.model import Model
-    from grmd_gui.studies.comparison import Protocol
     from grmd_gui.studies.parallel import Workers
+    from grmd_gui.studies.protocol import Protocol
 
-Source = Annotated[str, Argument(metavar="DATASET", help="A file, a folder, or the word sample.")]
+DatasetName = Annotated[
+    str, Argument(metavar="DATASET", help="A file, a folder, or the word sample.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 ModelFile = Annotated[Path | None, Option("--model", help="A saved model, used as it is.")]
-Top = Annotated[int | None, Option(min=1, metavar="R", help="Measure MAP@R, not MAP over all.")]
+Top = Annotated[
+    list[str] | None,
+    Option(
+        metavar="R,R", help="Cut-offs for MAP, precision and recall. The first is the headline's."
+    ),
+]
 Split = Annotated[Literal["test", "validation"], Option(help="Where the queries come from.")]
 Force = Annotated[
     bool, Option("--force", help="Replace files of your own. An input is never replaced.")
 ]
 Right = Annotated[list[str] | None, Option(metavar="ID", help="Re-rank towards this result.")]
 Wrong = Annotated[list[str] | None, Option(metavar="ID", help="Re-rank away from this result.")]
+Methods = Annotated[str | None, Option(metavar="A,B|all", help="Names from grmd methods.")]
+Splits = Annotated[
+    int | None,
+    Option(min=1, max=1000, metavar="N", help="Seeded random splits, not the dataset's own."),
+]
+Tune = Annotated[bool, Option("--tune", help="Tune each method on validation data first.")]
+Budget = Annotated[
+    int | None,
+    Option(
+        min=1, max=10_000, help="Settings tried for each direction: 20 with --tune, 60 in tune."
+    ),
+]
+_DEEPEST = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -45,15 +62,12 @@ class Reading:
         str | None, Option(help="minilm, tfidf, lda, a Hugging Face name or a folder.")
     ] = None
     seed: Annotated[int, Option(min=0, max=2**31, help="For splits and random starts.")] = 0
-    gallery: Annotated[
-        Literal["test", "train", "db"] | None,
-        Option(help="What is ranked. Default: db where the file has one, else test."),
-    ] = None
 
     def choices(self) -> dict[str, Any]:
         """As `load_dataset` takes them."""
-        if bad := [text for text in self.map or () if "=" not in text]:
-            raise InputError(f"Write --map ROLE=NAME, as in --map image=photo; not {bad[0]!r}.")
+        for text in self.map or ():
+            if "=" not in text:
+                raise InputError(f"Write --map ROLE=NAME, as in --map image=photo; not {text!r}.")
         _refuse_repeats("--map", self.map)
         return {
             "mapping": dict(text.split("=", 1) for text in self.map or ()),
@@ -62,27 +76,19 @@ class Reading:
             "seed": self.seed,
         }
 
-    def load(self, source: str) -> "Dataset":
+    def load(self, name: str) -> "Dataset":
         from grmd_gui.data.loading import load_dataset
 
-        return load_dataset(source, **self.choices())
+        return load_dataset(name, **self.choices())
 
-    def protocol(self, **more: Any) -> "Protocol":
-        from grmd_gui.studies.comparison import Protocol
-
-        return Protocol(gallery=self.gallery, seed=self.seed, **more)
-
-    def note_idle_gallery(self, reason: str) -> None:
-        """Scripts give every command the same options, so one that does no harm is not refused."""
-        if self.gallery:
-            notify([f"--gallery has no effect here: {reason}."])
-
-    def refuse_other_encoders(self, model: "Model") -> None:
-        """An option may still say where a copy of the model's own network is."""
+    def model(self, path: Path) -> "Model":
+        """It brings its own encoders; an option may only say where a copy of its network is."""
         from grmd_gui.common.arrays import MODALITIES
         from grmd_gui.features.extraction import ENCODERS
         from grmd_gui.features.neural import MODELS, Neural
+        from grmd_gui.models.file import load_model
 
+        model = load_model(path)
         for side, name in zip(MODALITIES, (self.image_encoder, self.text_encoder), strict=True):
             own = model.encoders[side]
             own = getattr(own, "whole", own)  # within patches
@@ -95,11 +101,43 @@ class Reading:
             raise InputError(
                 f"--model brings its own {side} encoder, {own.name}, and {name} is not that one."
             )
+        return model
+
+
+@dataclass(frozen=True)
+class Scoring:
+    relevance: Annotated[
+        Literal["class", "pair"] | None,
+        Option(
+            help="A shared label, or the query's own partner. Default: class if there are labels."
+        ),
+    ] = None
+    gallery: Annotated[
+        Literal["test", "train", "db"] | None,
+        Option(help="What is ranked. Default: db where the file has one, else test."),
+    ] = None
+
+    def protocol(self, reading: Reading, top: list[str] | None = None, **more: Any) -> "Protocol":
+        from grmd_gui.studies.protocol import Protocol
+
+        return Protocol(
+            gallery=self.gallery,
+            cutoffs=_cutoffs(top),
+            seed=reading.seed,
+            relevance=self.relevance,
+            **more,
+        )
+
+    def note_idle(self, *names: str) -> None:
+        """Scripts give every command the same options, so one that does no harm is not refused."""
+        notify(f"--{name} has no effect on this command." for name in names if getattr(self, name))
 
 
 @dataclass(frozen=True)
 class Training:
-    method: Annotated[str | None, Option(help="See grmd methods. Default: grmd.")] = None
+    method: Annotated[
+        str | None, Option(help="See grmd methods. Default: grmd, or cca without labels.")
+    ] = None
     preset: Annotated[
         str | None, Option(help="GRMD's parameters: wikipedia, pascal (the default) or inria.")
     ] = None
@@ -108,15 +146,13 @@ class Training:
         Option(metavar="NAME=VALUE", help="As in lambda=0.3, or for one direction t2i.beta1=1."),
     ] = None
 
-    def settings(self) -> "Settings":
-        chosen = self.several(None)
+    def settings(self, default: str) -> "Settings":
+        chosen = self.several(None, default)
         if len(chosen) > 1:
             raise InputError("--method takes one name here. For several, use grmd compare.")
         return chosen[0]
 
-    def several(
-        self, names: str | None, default: str = "grmd", with_grmd: bool = False
-    ) -> "list[Settings]":
+    def several(self, names: str | None, default: str, with_grmd: bool = False) -> "list[Settings]":
         """`names` is --methods. `with_grmd` says that GRMD runs too, whichever are named."""
         from grmd_gui.methods.settings import several
 
@@ -129,6 +165,9 @@ class Training:
             notify(["--preset is for GRMD and MDCR only; these methods keep their own defaults."])
         return chosen
 
+    def asks_for_all(self, names: str | None, default: str) -> bool:
+        return (names or self.method or default).strip().lower() == "all"
+
     def refuse_beside(self, model: Path | None) -> None:
         if model and self != Training():
             raise InputError("--model is used as it was saved; drop --method, --preset and --set.")
@@ -136,9 +175,9 @@ class Training:
 
 @dataclass(frozen=True)
 class Spreading:
-    jobs: Annotated[int | None, Option(min=1, max=1024, help="Processes. Default: one a core.")] = (
-        None
-    )
+    jobs: Annotated[
+        int | None, Option(min=1, max=1024, help="How many processes. Default: one for each core.")
+    ] = None
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None
@@ -151,12 +190,18 @@ class Spreading:
         return Workers(self.jobs, self.cluster)
 
 
-def _refuse_repeats(option: str, assignments: list[str] | None) -> None:
-    values: dict[str, str] = {}
-    for assignment in assignments or ():
-        name, _, value = assignment.partition("=")
-        if values.setdefault(name.strip().lower(), value) != value:
-            raise InputError(f"{option} gives {name.strip()} two values; choose one.")
+GROUPS = (Reading, Scoring, Training, Spreading)
+
+
+def trials(tune: bool, budget: int | None) -> int:
+    """How many settings each method may try before it is scored."""
+    from grmd_gui.studies.tuning import COMPARISON_BUDGET
+
+    if not tune:
+        if budget:
+            raise InputError("--budget would have no effect without --tune.")
+        return 0
+    return budget or COMPARISON_BUDGET
 
 
 def guard_for(dataset: "Dataset", force: bool, model: Path | None = None) -> "Guard":
@@ -166,26 +211,22 @@ def guard_for(dataset: "Dataset", force: bool, model: Path | None = None) -> "Gu
     return Guard(inputs_of(dataset, model), force)
 
 
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer has no option groups, so a parameter of one of the types above is spread into its
-    fields for Typer, and gathered again for the command."""
-    given = inspect.signature(command).parameters.values()
-    groups = {p.name: p.annotation for p in given if p.annotation in (Reading, Training, Spreading)}
-    spread = [
-        inspect.Parameter(
-            f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type
-        )
-        for group in groups.values()
-        for f in fields(group)
-    ]
+def refuse_idle_force(force: bool, output: object) -> None:
+    if force and not output:
+        raise InputError("--force would have no effect, since nothing is to be written.")
 
-    @functools.wraps(command)
-    def gathering(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-        command(**values)
 
-    parameters = [*(p for p in given if p.name not in groups), *spread]
-    gathering.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    gathering.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return gathering
+def _cutoffs(top: list[str] | None) -> tuple[int, ...]:
+    words = [word.strip() for text in top or () for word in text.split(",")]
+    for word in words:
+        if not (word.isdecimal() and len(word) < 10 and 1 <= int(word) <= _DEEPEST):
+            raise InputError(f"--top takes whole numbers from 1 to {_DEEPEST:,}, not {word!r}.")
+    return tuple(dict.fromkeys(map(int, words)))
+
+
+def _refuse_repeats(option: str, assignments: list[str] | None) -> None:
+    values: dict[str, str] = {}
+    for assignment in assignments or ():
+        name, _, value = assignment.partition("=")
+        if values.setdefault(name.strip().lower(), value) != value:
+            raise InputError(f"{option} gives {name.strip()} two values; choose one.")

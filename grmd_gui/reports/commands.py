@@ -13,7 +13,7 @@ from PIL import Image
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.loading import SAMPLE
 from grmd_gui.methods.settings import Settings
-from grmd_gui.studies.comparison import Protocol
+from grmd_gui.studies.protocol import Protocol
 
 # A picture that has no file, such as a pasted one, is given one beside the export.
 Word: TypeAlias = str | Path | Image.Image
@@ -80,7 +80,8 @@ def command(
     chosen = {
         "--gallery": protocol.gallery,
         "--splits": protocol.splits,
-        "--top": protocol.top,
+        "--relevance": protocol.relevance,
+        "--top": ",".join(map(str, protocol.cutoffs)),
         "--seed": protocol.seed,
     }
     for option, value in chosen.items():

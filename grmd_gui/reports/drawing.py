@@ -139,7 +139,7 @@ def _lines(axis: Any, panel: Lines) -> list[Any]:
     axis.set(xlabel=panel.x_label, ylabel=panel.y_label, xmargin=0)
     if panel.from_zero:
         axis.set_ylim(0, min(1.02, axis.get_ylim()[1]))
-    else:
+    if panel.x.dtype.kind == "i":
         axis.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axis.grid(True)
     return list(axis.lines)
@@ -162,6 +162,8 @@ def _bars(axis: Any, panel: Bars) -> list[Any]:
             axis.bar_label(bars, fmt="%.3f", fontsize=6, padding=1)
     _name_ticks(axis, panel.categories, axis.figure.get_figwidth())
     axis.set(ylabel=panel.y_label, xlim=(-0.55, len(places) - 0.45), ymargin=0.1)
+    if panel.shows_x_label:
+        axis.set_xlabel(panel.x_label)
     axis.grid(True, axis="y")
     return list(axis.containers)
 

@@ -1,108 +1,176 @@
-"""The figures, built from results."""
+"""Results as descriptions of figures."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from grmd_gui.common.arrays import DIRECTIONS, Array, Direction, Modality, sides
-from grmd_gui.data.dataset import Dataset
-from grmd_gui.evaluation.judge import Measures
-from grmd_gui.evaluation.measures import RECALLS
-from grmd_gui.methods.grmd.method import Grmd
-from grmd_gui.models.outcome import Outcome
-from grmd_gui.models.search import Hit, Ranking
-from grmd_gui.reports.plots import Bars, Card, Figure, Heatmap, Lines, Results, Scatter, Series
-from grmd_gui.studies.comparison import COLUMNS, Comparison
+from grmd_gui.common.arrays import DIRECTIONS, Array, Direction, sides
+from grmd_gui.common.errors import InputError
+from grmd_gui.evaluation.measures import RANKS, Measure
+from grmd_gui.evaluation.precision import RECALLS
+from grmd_gui.methods.grmd.method import GrmdMethod
+from grmd_gui.models.evaluation import Evaluation
+from grmd_gui.models.search import Ranking
+from grmd_gui.reports.cards import item_card, merit_text, top_cards
+from grmd_gui.reports.plots import Bars, Figure, Heatmap, Lines, Results, Scatter, Series
 from grmd_gui.studies.insight import CONFUSION_TOP, Confusion, Layout
+from grmd_gui.studies.results import WAYS, Comparison, Summary
 from grmd_gui.studies.sweeps import GRID, Convergence, Sensitivity
 
 TITLES = {"i2t": "Image → text", "t2i": "Text → image", "average": "Average"}
-TOP_RESULTS = 10
-MARKS = "✓ relevant, ✗ not relevant, ★ the query's own partner."
-RERANKED = "Re-ranked by the user's marks."
-Curves = Mapping[str, Mapping[Direction, Sequence[Measures]]]  # method → direction → each split
+RECALL_DEPTH = 50
+# The lowest rank of each band of the rank histogram.
+RANK_BANDS = {1: "1", 2: "2–5", 6: "6–10", 11: "11–50", 51: "51–200", 201: "over 200"}
+Curves = Mapping[str, Mapping[Direction, Sequence[Summary]]]  # method → direction → each split
 
 
-def measure_name(top: int | None) -> str:
-    return f"MAP@{top}" if top else "MAP"
+def describe(evaluation: Evaluation) -> str:
+    """The split, the gallery and, where it is not by class, the rule of relevance."""
+    by_pair = ", relevance by pair" if evaluation.task.relevance == "pair" else ""
+    return evaluation.partition.description + by_pair
 
 
-def caption_of(outcome: Outcome) -> str:
-    source = f"{outcome.dataset.name}: {outcome.partition.description}"
-    return " ".join(
-        [f"{source}; {outcome.label}, {outcome.space.rule} ranking.", *outcome.notices()]
-    )
+def caption_of(evaluation: Evaluation) -> str:
+    source = f"{evaluation.dataset.name}: {describe(evaluation)}"
+    ranking = f"{evaluation.label}, {evaluation.space.rule} ranking"
+    return " ".join([f"{source}; {ranking}.", *evaluation.notices()])
 
 
 def curves_of(comparison: Comparison) -> Curves:
     return {
-        entry.label: {side: [run.measures[side] for run in entry.done] for side in DIRECTIONS}
+        entry.label: {
+            side: [result.summaries[side] for result in entry.done] for side in DIRECTIONS
+        }
         for entry in comparison.scored
     }
 
 
-def precision_recall(curves: Curves, directions: Sequence[Direction], caption: str) -> Figure:
-    panels = []
-    for side in directions:
-        series = [
-            Series(name, np.mean([m.curve for m in c[side]], 0)) for name, c in curves.items()
-        ]
-        panels.append(Lines(TITLES[side], "Recall", "Precision", RECALLS, tuple(series)))
-    return Figure("pr", tuple(panels), caption, len(panels))
-
-
-def per_class(
+def overview(
+    kind: str,
     curves: Curves,
     directions: Sequence[Direction],
     classes: tuple[str, ...],
-    top: int | None,
     caption: str,
 ) -> Figure:
+    """A figure with one series for each method: pr, recall, precision, ranks or per-class."""
+    first = next(iter(curves.values()))[directions[0]][0]
+    if kind == "per-class":
+        if len(classes) < 2:
+            raise InputError("The per-class figure needs labels. The recall figure does not.")
+        return Figure(kind, _per_class(curves, directions, classes, first.measured[0]), caption)
+    if kind in ("recall", "ranks") and RANKS not in first.measures.arrays:
+        raise InputError(f"The {kind} figure needs a gallery that holds the queries' partners.")
+    panels = tuple(_PANELS[kind](TITLES[side], _of(curves, side)) for side in directions)
+    return Figure(kind, panels, caption, 1 if kind == "ranks" else len(panels))
+
+
+def _of(curves: Curves, direction: Direction) -> dict[str, Sequence[Summary]]:
+    return {name: found[direction] for name, found in curves.items()}
+
+
+def _series(
+    found: Mapping[str, Sequence[Summary]], curve: Callable[[Summary], Array | None]
+) -> tuple[Series, ...]:
+    """Each method's mean curve over its splits, as far as every one of them reaches."""
+    curves = {
+        name: [np.asarray(curve(split)) for split in splits] for name, splits in found.items()
+    }
+    length = min(len(values) for splits in curves.values() for values in splits)
+    return tuple(
+        Series(name, np.mean([values[:length] for values in splits], axis=0))
+        for name, splits in curves.items()
+    )
+
+
+def _precision_recall(title: str, found: Mapping[str, Sequence[Summary]]) -> Lines:
+    series = _series(found, lambda split: split.measures.pr_curve)
+    return Lines(title, "Recall", "Precision", RECALLS, series)
+
+
+def _against_k(title: str, measure: str, series: tuple[Series, ...]) -> Lines:
+    return Lines(title, "K", f"{measure}@K", np.arange(len(series[0].values)) + 1, series)
+
+
+def _recall(title: str, found: Mapping[str, Sequence[Summary]]) -> Lines:
+    def curve(split: Summary) -> Array:
+        depth = max(RECALL_DEPTH, *(measure.cutoff or 0 for measure in split.measured))
+        return split.measures.recall_curve(min(depth, max(2, split.gallery_size)))
+
+    return _against_k(title, "Recall", _series(found, curve))
+
+
+def _precision(title: str, found: Mapping[str, Sequence[Summary]]) -> Lines:
+    return _against_k(
+        title, "Precision", _series(found, lambda split: split.measures.precision_curve)
+    )
+
+
+def rank_bands(ranks: Array) -> Array:
+    """The position in RANK_BANDS of each rank; −1 for NaN."""
+    return np.searchsorted(list(RANK_BANDS), np.nan_to_num(ranks), "right") - 1
+
+
+def _ranks(title: str, found: Mapping[str, Sequence[Summary]]) -> Bars:
+    def shares(split: Summary) -> Array:
+        bands = rank_bands(split.measures.arrays[RANKS])
+        count = sum(lowest <= split.gallery_size for lowest in RANK_BANDS)
+        return np.bincount(bands[bands >= 0], minlength=count) / (bands >= 0).sum()
+
+    series = _series(found, shares)
+    names = tuple(RANK_BANDS.values())[: len(series[0].values)]
+    return Bars(title, "Share of queries", names, series, "Partner's rank", shows_x_label=True)
+
+
+_PANELS: dict[str, Callable[[str, Mapping[str, Sequence[Summary]]], Lines | Bars]] = {
+    "pr": _precision_recall,
+    "recall": _recall,
+    "precision": _precision,
+    "ranks": _ranks,
+}
+
+
+def _per_class(
+    curves: Curves, directions: Sequence[Direction], classes: tuple[str, ...], measure: Measure
+) -> tuple[Bars, ...]:
     groups = {TITLES[side]: [side] for side in directions}
     if len(directions) > 1:
         groups[TITLES["average"]] = list(directions)
 
-    def mean(found: Mapping[Direction, Sequence[Measures]], chosen: list[Direction]) -> Array:
-        maps = np.array([measures.per_class for side in chosen for measures in found[side]])
-        counts = np.isfinite(maps).sum(axis=0)
-        return np.nansum(maps, axis=0) / np.where(counts, counts, np.nan)
+    def mean(found: Mapping[Direction, Sequence[Summary]], chosen: list[Direction]) -> Array:
+        values = np.array([split.by_class for side in chosen for split in found[side]])
+        counts = np.isfinite(values).sum(axis=0)
+        return np.nansum(values, axis=0) / np.where(counts, counts, np.nan)
 
-    panels = tuple(
-        Bars(
-            title,
-            measure_name(top),
-            classes,
-            tuple(Series(n, mean(c, chosen)) for n, c in curves.items()),
-        )
-        for title, chosen in groups.items()
-    )
-    return Figure("per-class", panels, caption)
+    panels = []
+    for title, chosen in groups.items():
+        series = tuple(Series(name, mean(found, chosen)) for name, found in curves.items())
+        panels.append(Bars(title, measure.name, classes, series))
+    return tuple(panels)
 
 
 def ablation(comparison: Comparison, directions: Sequence[Direction], caption: str) -> Figure:
-    columns = COLUMNS if len(directions) > 1 else directions
+    ways = WAYS if len(directions) > 1 else directions
     series = tuple(
-        Series(entry.label, np.array([entry.mean(column) for column in columns]))
+        Series(entry.label, np.array([entry.mean(way) for way in ways]))
         for entry in comparison.scored
     )
-    titles = tuple(TITLES[column] for column in columns)
-    bars = Bars("Ablations", measure_name(comparison.protocol.top), titles, series, "direction")
+    titles = tuple(TITLES[way] for way in ways)
+    bars = Bars("Ablations", comparison.headline.name, titles, series, "direction")
     return Figure("ablation", (bars,), caption)
 
 
-def sensitivity(grids: Sequence[Sensitivity], top: int | None, caption: str) -> Figure:
-    symbol = {name: parameter.label for name, parameter in Grmd.parameters().items()}
+def sensitivity(grids: Sequence[Sensitivity], measure: Measure, caption: str) -> Figure:
+    symbol = {name: parameter.label for name, parameter in GrmdMethod.parameters().items()}
     ticks = tuple(f"{value:g}" for value in GRID)
     panels = []
     for grid in grids:
         title = f"{TITLES[grid.direction]}, {symbol[grid.held]} = {grid.held_at:g}"
-        names = symbol[grid.columns], symbol[grid.rows], measure_name(top)
-        panels.append(Heatmap(title, *names, ticks, ticks, grid.maps))
+        names = symbol[grid.columns], symbol[grid.rows], measure.name
+        panels.append(Heatmap(title, *names, ticks, ticks, grid.scores))
     return Figure("sensitivity", tuple(panels), caption, 3)
 
 
-def convergence(runs: Sequence[Convergence], top: int | None, caption: str) -> Figure:
+def convergence(runs: Sequence[Convergence], measure: Measure, caption: str) -> Figure:
     def panel(run: Convergence, name: str, values: Array, limit: float) -> Lines:
         series = (
             Series("Algorithm 1", values),
@@ -112,61 +180,37 @@ def convergence(runs: Sequence[Convergence], top: int | None, caption: str) -> F
         return Lines(TITLES[run.direction], "Iteration", name, steps, series, from_zero=False)
 
     objectives = [panel(run, "Objective", run.objectives, run.minimum) for run in runs]
-    maps = [panel(run, measure_name(top), run.maps, run.final_map) for run in runs]
-    return Figure("convergence", (*objectives, *maps), caption, len(runs))
+    scores = [panel(run, measure.name, run.scores, run.final_score) for run in runs]
+    return Figure("convergence", (*objectives, *scores), caption, len(runs))
 
 
-def confusion(found: Confusion, outcome: Outcome) -> Figure:
+def confusion(found: Confusion, evaluation: Evaluation) -> Figure:
     names = "Class of the results", "Class of the query", f"Share of the top {CONFUSION_TOP}"
-    classes = outcome.dataset.classes
-    panel = Heatmap(TITLES[outcome.direction], *names, classes, classes, found.shares)
-    return Figure("confusion", (panel,), caption_of(outcome))
+    classes = evaluation.dataset.classes
+    panel = Heatmap(TITLES[evaluation.direction], *names, classes, classes, found.shares)
+    return Figure("confusion", (panel,), caption_of(evaluation))
 
 
 def shared_space(layout: Layout) -> Figure:
-    outcome, rows = layout.outcome, layout.rows
-    dataset = outcome.dataset
-    is_image = (np.arange(len(rows)) < layout.queries) == (outcome.direction == "i2t")
-    ids, class_of = tuple(dataset.ids[row] for row in rows), dataset.labels[rows].argmax(axis=1)
-    panel = Scatter(
-        TITLES[outcome.direction], layout.points, ids, dataset.classes, class_of, is_image
-    )
-    return Figure("map", (panel,), caption_of(outcome))
+    """Coloured by class or, without labels, by modality."""
+    evaluation, rows, dataset = layout.evaluation, layout.rows, layout.evaluation.dataset
+    is_query = np.arange(len(rows)) < layout.queries
+    is_image = is_query if evaluation.direction == "i2t" else ~is_query
+    classes, class_of = dataset.classes, np.where(is_image, 0, 1)
+    if dataset.has_labels:
+        class_of = dataset.labels[rows].argmax(axis=1)
+    else:
+        classes = "Pictures", "Captions"
+    ids = tuple(dataset.ids[row] for row in rows)
+    panel = Scatter(TITLES[evaluation.direction], layout.points, ids, classes, class_of, is_image)
+    return Figure("map", (panel,), caption_of(evaluation))
 
 
-def item_card(dataset: Dataset, row: int, modality: Modality) -> Card:
-    contents = dataset.contents(modality)
-    shown = (
-        {} if contents is None else {"picture" if modality == "image" else "text": contents[row]}
-    )
-    return Card(dataset.ids[row], dataset.label_of(row), **shown)
-
-
-def result_card(ranking: Ranking, rank: int, hit: Hit, query_row: int | None) -> Card:
-    """`rank` counts from 0. Relevance is unknown for a free query, or where a label is missing."""
-    labels = ranking.dataset.labels
-    known = query_row is not None and labels[query_row].any() and labels[hit.row].any()
-    return replace(
-        item_card(ranking.dataset, hit.row, sides(ranking.direction)[1]),
-        rank=rank + 1,
-        score=hit.score,
-        relevant=bool((labels[query_row] & labels[hit.row]).any()) if known else None,
-        partner=hit.row == query_row,
-        # It is the chance of sharing the query's class, which a free query does not have.
-        probability=None if query_row is None else hit.probability,
-    )
-
-
-def top_cards(ranking: Ranking, query_row: int | None) -> tuple[Card, ...]:
-    hits = enumerate(ranking.hits(slice(TOP_RESULTS)))
-    return tuple(result_card(ranking, rank, hit, query_row) for rank, hit in hits)
-
-
-def query_results(outcome: Outcome, row: int, ranking: Ranking) -> Results:
+def query_results(evaluation: Evaluation, row: int, ranking: Ranking) -> Results:
     """An item of the dataset as the query, with its top results."""
-    title = f"{outcome.label}, {TITLES[outcome.direction].lower()}"
-    position = outcome.position_of(row)
+    title = f"{evaluation.label}, {TITLES[evaluation.direction].lower()}"
+    position = evaluation.position_of(row)
     if position is not None:
-        title += f": AP {outcome.measures.ap[position]:.3f}"
-    query = item_card(outcome.dataset, row, sides(outcome.direction)[0])
-    return Results(title, query, top_cards(ranking, row))
+        title += f": {merit_text(evaluation, position)}"
+    query = item_card(evaluation.dataset, row, sides(evaluation.direction)[0])
+    return Results(title, query, top_cards(ranking, row, evaluation.task.relevance))

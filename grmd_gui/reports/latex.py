@@ -6,6 +6,7 @@ from grmd_gui.reports import latex_text
 from grmd_gui.reports.latex_text import escape
 from grmd_gui.reports.scripts import examples, script_of
 
+_ROOMY = 8  # columns
 _CYRILLIC = r"\usepackage[T2A,T1]{fontenc}"
 # What each command of `latex_text` needs at the head of a file that uses it. Both expand fully,
 # so a list of tables needs neither.
@@ -27,19 +28,18 @@ _PREFACES = {
 def table(
     headings: Sequence[str], cells: Sequence[Sequence[tuple[str, bool]]], caption: str, command: str
 ) -> str:
-    """A cell is its text, and whether it is bold."""
-    rows = [
-        " & ".join(rf"\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in row)
-        + r" \\"
-        for row in cells
-    ]
+    """A cell is its text, and whether it is bold. Many columns are set smaller, to fit a page."""
+    is_wide = len(headings) > _ROOMY
+    rows = [" & ".join(_cell(text, bold, is_wide) for text, bold in row) + r" \\" for row in cells]
+    size, gap = (r"\scriptsize", 2.5) if is_wide else (r"\footnotesize", 4)
+    names = [_stacked(heading) if is_wide else escape(heading) for heading in headings]
     body = [
         r"\begin{table*}[t]",
-        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"\centering{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
         rf"\caption{{{escape(caption)}}}",
-        r"\begin{tabular}{llllllr}",
+        rf"\begin{{tabular}}{{{'l' * (len(headings) - 1)}r}}",
         r"\toprule",
-        " & ".join(map(escape, headings)) + r" \\",
+        " & ".join(names) + r" \\",
         r"\midrule",
         *rows,
         r"\bottomrule",
@@ -54,6 +54,17 @@ def table(
         if name in text:
             head += preface
     return "\n".join([*head, text, ""])
+
+
+def _cell(text: str, bold: bool, is_wide: bool) -> str:
+    mean, sign, rest = text.partition(" ± ")
+    found = escape(mean) + rf"{{\tiny{escape('±' + rest)}}}" if sign and is_wide else escape(text)
+    return rf"\textbf{{{found}}}" if bold else found
+
+
+def _stacked(heading: str) -> str:
+    lines = r"\\".join(map(escape, heading.split()))
+    return rf"\shortstack[l]{{{lines}}}"
 
 
 def notices(text: str) -> list[str]:

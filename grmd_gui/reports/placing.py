@@ -16,7 +16,7 @@ def free_places(anchors: Array, halves: Array, frame: Array, steps: int = _STEPS
     `halves` are half the boxes' widths and heights, and `frame` is two corners, the lower first.
     Earlier boxes choose first. One that is left with no room gets NaN.
     """
-    across, up = np.linspace(*frame, steps).T
+    across, up = np.linspace(frame[0], frame[1], steps).T
     taken, taken_halves = anchors, np.zeros_like(anchors)
     places = np.full(anchors.shape, np.nan)
     for box, (anchor, half) in enumerate(zip(anchors, halves, strict=True)):

@@ -55,6 +55,7 @@ class Bars:
     categories: tuple[str, ...]
     series: tuple[Series, ...]
     x_label: str = "class"
+    shows_x_label: bool = False  # names of classes and directions speak for themselves
 
     def part(self, start: int, stop: int) -> "Bars":
         series = tuple(Series(found.name, found.values[start:stop]) for found in self.series)

@@ -13,7 +13,7 @@ from grmd_gui.common.arrays import Array, Direction, sides
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.guard import Guard
 from grmd_gui.common.progress import track
-from grmd_gui.models.outcome import Outcome
+from grmd_gui.models.evaluation import Evaluation
 from grmd_gui.reports.writing import Written, cell, csv_text, write_text
 
 MAX_LINES = 50_000_000
@@ -31,22 +31,22 @@ def ranking_files(
     return {ending: folder / f"{direction}-{split}{ending}" for ending in endings}
 
 
-def export_rankings(outcome: Outcome, folder: Path, guard: Guard) -> Written:
-    """The lists hold the whole gallery, or its first R under MAP@R."""
-    dataset, rows = outcome.dataset, outcome.partition
-    lines = len(rows.queries) * min(len(rows.gallery), outcome.top or len(rows.gallery))
+def export_rankings(evaluation: Evaluation, folder: Path, guard: Guard) -> Written:
+    """The lists hold the whole gallery or, with cut-offs, reach the deepest of those."""
+    dataset, task, depth = evaluation.dataset, evaluation.task, _depth(evaluation)
+    lines = len(task.queries) * len(task.gallery.rows[:depth])
     if lines > MAX_LINES:
         raise InputError(
-            f"These lists would have {lines:,} lines. The limit is {MAX_LINES:,}; measure MAP@R to "
+            f"These lists would have {lines:,} lines. The limit is {MAX_LINES:,}; set a cut-off to "
             "keep the first R results of each. The option is --top R."
         )
-    paths = ranking_files(folder, outcome.direction, rows.split, outcome.top)
+    paths = ranking_files(folder, evaluation.direction, evaluation.partition.split, depth)
     guard.check(paths.values())
-    _write_lists(outcome, paths, guard)
-    asking, answering = sides(outcome.direction)
+    _write_lists(evaluation, paths, guard)
+    asking, answering = sides(evaluation.direction)
     for modality, items, vectors in (
-        (asking, rows.queries, outcome.queries),
-        (answering, rows.gallery, outcome.index.gallery),
+        (asking, task.queries.rows, evaluation.queries),
+        (answering, task.gallery.rows, evaluation.index.gallery),
     ):
         with (
             guard.writing(paths[f"-{modality}-vectors.npy"]) as temporary,
@@ -66,16 +66,26 @@ class _List:
     relevant: list[int]  # 0 or 1, by gallery position
 
 
-def _lists(outcome: Outcome) -> Iterator[_List]:
-    for position, row in enumerate(track(outcome.partition.queries, "Writing ranked lists")):
-        ranking = outcome.ranking(position, outcome.top)
-        scores = outcome.space.scores(ranking.query, outcome.index.gallery[ranking.order])[0]
-        relevant = outcome.judge.relevant(slice(position, position + 1))[0].astype(int).tolist()
-        yield _List(outcome.dataset.ids[row], ranking.order.tolist(), scores, relevant)
+def _depth(evaluation: Evaluation) -> int | None:
+    cutoffs = [found.cutoff or 0 for found in evaluation.plan.measures if found.kind == "MAP"]
+    return max(cutoffs) or None
 
 
-def _write_lists(outcome: Outcome, paths: dict[str, Path], guard: Guard) -> None:
-    dataset, gallery, tag = outcome.dataset, outcome.partition.gallery, quote(outcome.method.name)
+def _lists(evaluation: Evaluation) -> Iterator[_List]:
+    depth = _depth(evaluation)
+    for position, row in enumerate(track(evaluation.task.queries.rows, "Writing ranked lists")):
+        ranking = evaluation.ranking(position, depth)
+        scores = evaluation.space.scores(ranking.query, evaluation.index.gallery[ranking.order])[0]
+        relevant = evaluation.relevant(position).astype(int).tolist()
+        yield _List(evaluation.dataset.ids[row], ranking.order.tolist(), scores, relevant)
+
+
+def _write_lists(evaluation: Evaluation, paths: dict[str, Path], guard: Guard) -> None:
+    dataset, gallery, tag = (
+        evaluation.dataset,
+        evaluation.task.gallery.rows,
+        quote(evaluation.method.name),
+    )
     ids = [cell(dataset.ids[row]) for row in gallery]
     labels = [cell(dataset.label_of(row)) for row in gallery]
     tokens = [quote(dataset.ids[row]) for row in gallery]  # TREC splits lines at spaces
@@ -88,7 +98,7 @@ def _write_lists(outcome: Outcome, paths: dict[str, Path], guard: Guard) -> None
             files[ending] = stack.enter_context(temporary.open("w", encoding=encoding, newline=""))
         table = csv.writer(files[".csv"], lineterminator="\n")
         table.writerow(["query", "rank", "id", "label", "score", "relevant"])
-        for found in _lists(outcome):
+        for found in _lists(evaluation):
             query, token, relevant = cell(found.query), quote(found.query), found.relevant
             results = zip(found.order, found.scores.tolist(), strict=True)
             table.writerows(

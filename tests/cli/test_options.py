@@ -32,7 +32,7 @@ def read(path):
         ("compare --methods s3fh,S3FH", "named twice"),
         ("compare --methods cca --method pls", "not both"),
         ("compare --methods cca --budget 3", "without --tune"),
-        ("evaluate --top 5 --top 10", "--top is given more than once"),
+        ("tune --top 5 --top 10", "one cut-off"),
         ("evaluate --method cca --method pls", "--method is given more than once"),
         ("evaluate --set lambda=0.2 --set lambda=0.3", "two values"),
         ("info --map split=none --map split=split", "two values"),

@@ -9,7 +9,7 @@ import pytest
 import pytrec_eval
 from PIL import Image
 
-from grmd_gui.reports.study import KINDS
+from grmd_gui.reports.catalogue import KINDS
 from tests.making import feature_file, features, picture_rows, table
 
 AWKWARD = ["<b>bold</b>", r"$\x{$ 50% & _a_ #1 ~^", "=1+1 é 猫"]

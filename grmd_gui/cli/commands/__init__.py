@@ -1,0 +1,1 @@
+"""One file for each command. Each imports late, so that `grmd --help` is quick."""

@@ -1,0 +1,138 @@
+"""`grmd figures`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from grmd_gui.cli.options import (
+    Budget,
+    DatasetName,
+    Force,
+    Json,
+    Methods,
+    ModelFile,
+    Reading,
+    Right,
+    Scoring,
+    Split,
+    Splits,
+    Spreading,
+    Top,
+    Training,
+    Tune,
+    Wrong,
+    guard_for,
+    trials,
+)
+from grmd_gui.cli.terminal import notify, print_json, print_lines
+from grmd_gui.common.errors import InputError
+
+
+def figures(
+    name: DatasetName,
+    output: Annotated[Path, Option("--output", "-o", metavar="FOLDER")],
+    reading: Reading,
+    scoring: Scoring,
+    training: Training,
+    spreading: Spreading,
+    methods: Methods = None,
+    format: Annotated[Literal["pdf", "svg", "png"], Option()] = "pdf",
+    only: Annotated[
+        str | None,
+        Option(
+            metavar="A,B",
+            help="Of pr, per-class, recall, precision, ranks, sensitivity, convergence, ablation, "
+            "confusion, map and query. Default: those that suit the task.",
+        ),
+    ] = None,
+    direction: Annotated[Literal["i2t", "t2i"] | None, Option(help="Default: both.")] = None,
+    query: Annotated[str | None, Option(metavar="ID", help="The query figure's item.")] = None,
+    right: Right = None,
+    wrong: Wrong = None,
+    model: ModelFile = None,
+    splits: Splits = None,
+    split: Split = "test",
+    top: Top = None,
+    tune: Tune = False,
+    budget: Budget = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Write figures, each with its numbers and the command that makes it again."""
+    from grmd_gui.common.arrays import DIRECTIONS
+    from grmd_gui.evaluation.task import relevance_for
+    from grmd_gui.models.feedback import Marks
+    from grmd_gui.models.needs import default_method
+    from grmd_gui.reports import catalogue
+    from grmd_gui.reports.catalogue import HEEDING_CUTOFFS, KINDS, OF_GRMD, OVER_SPLITS
+    from grmd_gui.reports.writing import export_figure, figure_files
+    from grmd_gui.studies.analysis import Analysis
+
+    kinds = _named_kinds(only, KINDS)
+    training.refuse_beside(model)
+    if model:
+        if methods or splits or tune or set(kinds) & set(OF_GRMD):
+            raise InputError(
+                "--model is used as it was saved, so takes no --methods, --splits or --tune, and "
+                f"has none of the figures that train GRMD anew: {', '.join(OF_GRMD)}."
+            )
+        reading.model(model)
+    protocol = scoring.protocol(
+        reading, top, split=split, splits=splits, budget=trials(tune, budget)
+    )
+    dataset = reading.load(name)
+    default = default_method(dataset)
+    if not kinds:
+        kinds += catalogue.usual_overviews(dataset, relevance_for(dataset, protocol.relevance))
+        kinds += OF_GRMD if default == "grmd" and not model else ()
+        kinds += ["query"] if query else []
+    of_grmd = [kind for kind in kinds if kind in OF_GRMD]
+    if kinds == of_grmd:
+        default = "grmd"
+    chosen = training.several(methods, default, with_grmd=bool(of_grmd))
+    if kinds == of_grmd and [settings.method.name for settings in chosen] != ["grmd"]:
+        raise InputError(f"The {kinds[0]} figure is of GRMD alone; name no other method.")
+    marks = Marks(tuple(right or ()), tuple(wrong or ()))
+    _refuse_idle("--query, --right or --wrong", query or marks, kinds, ["query"])
+    _refuse_idle("--splits", splits, kinds, OVER_SPLITS)
+    _refuse_idle("--top", top, kinds, KINDS if tune else HEEDING_CUTOFFS)
+
+    analysis = Analysis(
+        dataset,
+        chosen,
+        protocol,
+        directions=[direction] if direction else DIRECTIONS,
+        model=model,
+        query=query,
+        marks=marks,
+        workers=spreading.workers(),
+        preset=training.preset,
+        only_suited=training.asks_for_all(methods, default),
+    )
+    paths = [output.expanduser() / f"{kind}.{format}" for kind in kinds]
+    guard = guard_for(dataset, force, model)
+    guard.check(file for path in paths for file in figure_files(path))
+    written = [export_figure(catalogue.figure(analysis, path.stem), path, guard) for path in paths]
+    notify(dataset.reading_notices)
+    notify(dict.fromkeys(notice for found in written for notice in found.notices))
+    files = [str(path) for found in written for path in found.paths]
+    if json:
+        return print_json({"files": files})
+    print_lines(*files)
+
+
+def _named_kinds(only: str | None, known: Sequence[str]) -> list[str]:
+    kinds = [] if only is None else [kind.strip() for kind in only.split(",")]
+    for kind in kinds:
+        if kind not in known:
+            raise InputError(f"There is no figure {kind!r}. Choose from {', '.join(known)}.")
+    return list(dict.fromkeys(kinds))
+
+
+def _refuse_idle(option: str, value: object, kinds: list[str], heeding: Sequence[str]) -> None:
+    if value and not set(kinds) & set(heeding):
+        raise InputError(
+            f"{option} would have no effect on {', '.join(kinds)}; it is for {', '.join(heeding)}."
+        )
