@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.generated import WIKIPEDIA, generate
 from benchmarks.timing import duration, faster, median, row, timed
 from grmd_gui import Settings, average_precision
-from grmd_gui.methods.core.problem import Items, Problem
+from grmd_gui.methods.core.problem import FeatureRows, Problem
 
 PATIENCE = 20  # seconds
 
@@ -88,7 +88,7 @@ def subspaces():
 
     def ours(name):
         space = Settings.of(name).i2t.fit(
-            Problem(Items(images[fit]), Items(texts[fit]), labels[fit]), "i2t"
+            Problem(FeatureRows(images[fit]), FeatureRows(texts[fit]), labels[fit]), "i2t"
         )
         return space.embed("image", images[test]), space.embed("text", texts[test])
 

@@ -14,16 +14,16 @@ from grmd_gui.data.splits import stratified_places
 from grmd_gui.studies.comparison import Protocol
 
 
-def outcomes(dataset, method, assignments=()):
+def evaluations(dataset, method, assignments=()):
     experiment = Protocol().experiment(dataset)
     settings = Settings.of(method, assignments=assignments)
     return [experiment.run(settings[side], side) for side in ("i2t", "t2i")]
 
 
-def reliability(outcome):
+def reliability(evaluation):
     """Observed frequency of relevance among the query–item pairs in each band of probability."""
-    chances = outcome.space.chance(outcome.queries[:, None], outcome.index.gallery).ravel()
-    relevant, band = outcome.judge.relevant(slice(None)).ravel(), (chances * 5).astype(int)
+    chances = evaluation.space.chance(evaluation.queries[:, None], evaluation.index.gallery).ravel()
+    relevant, band = evaluation.task.relevant(slice(None)).ravel(), (chances * 5).astype(int)
     return [
         f"{chances[band == b].mean():.2f} → {relevant[band == b].mean():.2f} "
         f"({(band == b).sum():,} pairs)"
@@ -35,10 +35,10 @@ def main(folder):
     pascal = load_dataset(folder / "pascal_sentences")
     for dataset in (load_dataset(folder / "wikipedia"), pascal, load_dataset("sample")):
         for method in ("grmd", "calibrated"):
-            found = outcomes(dataset, method)
+            found = evaluations(dataset, method)
             maps, recall = (
-                [o.measures.map for o in found],
-                np.mean([o.partner_recall() for o in found]),
+                [o.map for o in found],
+                np.mean([o.values()["Recall@10"] for o in found]),
             )
             print(
                 f"{dataset.name}, {method}: MAP {np.round(maps, 3)}, {np.mean(maps):.4f}; "
@@ -47,14 +47,14 @@ def main(folder):
         print(
             "  starting weight", found[0].space.chosen, "stated → observed", reliability(found[0])
         )
-        print("  at 0.9", reliability(outcomes(dataset, "calibrated", ["item=0.9"])[0]))
+        print("  at 0.9", reliability(evaluations(dataset, "calibrated", ["item=0.9"])[0]))
     for method in ("grmd", "calibrated"):
         maps = []
         for seed in range(5):  # 800 training pairs, 100 test pairs and 100 unused
             places = stratified_places(pascal.labels, pascal.groups, seed)
             split = np.select([places < 0.8, places < 0.9], ["train", "test"], "")
             maps.append(
-                np.mean([o.measures.map for o in outcomes(replace(pascal, split=split), method)])
+                np.mean([o.map for o in evaluations(replace(pascal, split=split), method)])
             )
         print(f"Pascal, 800/100, {method}: {np.mean(maps):.3f} ± {np.std(maps, ddof=1):.3f}")
 

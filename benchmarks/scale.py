@@ -64,8 +64,8 @@ def measure(folder, shape):
     )
     seconds, exact = timed(lambda: experiment.run(start.t2i, "t2i"))
     within(
-        f"{name}: exact MAP at rest ({exact.measures.map:.3f}; estimate "
-        f"{rough[1].measures.map:.3f})",
+        f"{name}: exact MAP at rest ({exact.map:.3f}; estimate "
+        f"{rough[1].map:.3f})",
         seconds,
     )
     collection = exact.collection
@@ -84,7 +84,7 @@ def measure(folder, shape):
     )
     seconds, found = timed(lambda: experiment.run(Settings.of("calibrated").t2i, "t2i"))
     within(
-        f"{name}: calibrated matching, fitted and scored (MAP {found.measures.map:.3f})", seconds
+        f"{name}: calibrated matching, fitted and scored (MAP {found.map:.3f})", seconds
     )
 
 
@@ -92,7 +92,7 @@ def approximation(folder):
     dataset, found = load_dataset(write(replace(NUS_WIDE, train=18_000), folder)), []
     for neighbours.EXACT_UP_TO in (10**9, 0):
         experiment = Protocol(gallery="train").experiment(dataset)
-        found.append([experiment.run(Settings.of()[side], side).measures.map for side in SIDES])
+        found.append([experiment.run(Settings.of()[side], side).map for side in SIDES])
     row(
         "20,000 pairs: change in MAP from approximate neighbours",
         f"{np.abs(np.subtract(*found)).max():.0e}",

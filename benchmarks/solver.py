@@ -33,7 +33,7 @@ def changes(start, count):
 
 def both(experiment, settings):
     return [
-        experiment.run(settings[side], side, curve=False).measures.map for side in ("i2t", "t2i")
+        experiment.run(settings[side], side, curve=False).map for side in ("i2t", "t2i")
     ]
 
 

@@ -20,7 +20,7 @@ from grmd_gui.ui import open_window
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.state.documents import Opening
 from grmd_gui.ui.state.exports import figure_of
-from grmd_gui.ui.state.lane import Lane
+from grmd_gui.ui.state.lane import JobQueue
 
 _START = """
 import sys, time
@@ -60,13 +60,13 @@ class Stalls:
         self._timer.start()
         seconds = timed(lambda: (action(), settle(window)))[0]
         self._timer.stop()
-        assert not window.banner.isVisible(), window.banner.text.text()
+        assert not window.frame.banner.isVisible(), window.frame.banner.text.text()
         return seconds
 
 
 def settle(window):
     loop, poll = QEventLoop(), QTimer(interval=20)
-    lanes = window.findChildren(Lane)
+    lanes = window.findChildren(JobQueue)
     poll.timeout.connect(lambda: any(lane.jobs for lane in lanes) or loop.quit())
     poll.start()
     loop.exec()
@@ -86,11 +86,11 @@ def typical(window, actions):
 
 def sliders(window, name, limit):
     for direction in ("i2t", "t2i"):
-        window.session.set_direction(direction)
+        window.state.browser.set_direction(direction)
         settle(window)
         times = []
         for parameter in ("lambda", "alpha", "beta1", "beta2"):
-            slider = window.parameters.rows[parameter].slider
+            slider = window.frame.parameters.rows[parameter].slider
             start = slider.value()
             times.append(
                 typical(
@@ -102,14 +102,14 @@ def sliders(window, name, limit):
             max(times),
             limit,
         )
-    window.session.set_direction("i2t")
+    window.state.browser.set_direction("i2t")
     within(
         f"{name}: k", typical(window, [partial(window.set_parameter, "k", k) for k in (12, 14, 16)])
     )
 
 
 def clicks(window, name):
-    picks = [partial(window.queries.grid.picked.emit, position) for position in range(1, 30)]
+    picks = [partial(window.frame.queries.grid.picked.emit, position) for position in range(1, 30)]
     within(f"{name}: query click to painted results", typical(window, picks), 0.016)
 
 
@@ -126,13 +126,13 @@ def scrolling(window, stalls):
         texts=None,
         image_features=images, text_features=texts, image_encoder="given", text_encoder="given",
     )  # fmt: skip
-    window.session.set_direction("t2i")
+    window.state.browser.set_direction("t2i")
     window.documents.open(Opening("many", dataset=dataset, gallery="train"))
     stalls.watch(window, "loading 100,000 items", lambda: None)
     window.set_split("test")
-    stalls.watch(window, "loading 100,000 items", partial(window.session.set_direction, "t2i"))
-    bar = window.results.grid.verticalScrollBar()
-    assert window.results.grid.count == 100_000
+    stalls.watch(window, "loading 100,000 items", partial(window.state.browser.set_direction, "t2i"))
+    bar = window.frame.results.grid.verticalScrollBar()
+    assert window.frame.results.grid.count == 100_000
     places = [*range(0, 12_000, 60), *range(0, bar.maximum(), bar.maximum() // 200)]
     frames = [
         timed(lambda at=at: (bar.setValue(at), QApplication.processEvents()))[0] for at in places
@@ -154,7 +154,7 @@ def run(folder):
     )
     paths = {shape: write(shape, folder, seed=1) for shape in (WIKIPEDIA, INRIA)}
     window = open_window("sample")
-    session, stalls = window.session, Stalls()
+    session, stalls = window.state.session, Stalls()
     watch = partial(stalls.watch, window)
     watch("starting", lambda: None)
     sliders(window, "Sample", 0.033)
@@ -165,17 +165,17 @@ def run(folder):
         typical(window, [partial(session.search, t) for t in ("cat", "red car", "flag")]),
     )
     for tab in ("Map", "Confusion", "Changes"):
-        watch(f"opening {tab}", partial(window.tabs.open, tab))
+        watch(f"opening {tab}", partial(window.frame.tabs.open, tab))
         moves = [partial(window.set_parameter, "beta1", value) for value in np.linspace(0.1, 1, 9)]
         within(f"Sample: slider to painted {tab} tab", typical(window, moves))
-    window.tabs.open("Results")
+    window.frame.tabs.open("Results")
 
     for shape, limit in ((INRIA, 0.25), (WIKIPEDIA, 0.033)):
         opening = partial(window.documents.open, Opening(str(paths[shape])))
         within(f"{shape.name}: open to first results", watch(f"loading {shape.name}", opening))
         watch(f"loading {shape.name}", partial(window.set_split, "test"))
         sliders(window, shape.name, limit)
-        watch(f"tracing {shape.name}", window.session.rested.emit)
+        watch(f"tracing {shape.name}", window.state.session.rested.emit)
     for name in [*METHODS, "grmd"]:
         watch(name, partial(session.set_method, name))
     within("Wikipedia: auto-tune", watch("tuning", window.commands.auto_tune))
@@ -191,9 +191,9 @@ def run(folder):
         ),
     )
     for tab in ("Compare", "Experiments"):
-        watch(f"opening {tab}", partial(window.tabs.open, tab))
-        within(f"Wikipedia: the {tab} tab's default run", watch(tab, window.tabs.pages[tab].run))
-    window.tabs.open("Results")
+        watch(f"opening {tab}", partial(window.frame.tabs.open, tab))
+        within(f"Wikipedia: the {tab} tab's default run", watch(tab, window.frame.tabs.pages[tab].run))
+    window.frame.tabs.open("Results")
     scrolling(window, stalls)
     worst = sorted(stalls.longest.items(), key=lambda entry: -entry[1])
     listing = ", ".join(f"{duration(seconds)} ({doing})" for doing, seconds in worst[:8])

@@ -1,32 +1,34 @@
-"""Every action, with its menu entry and shortcut."""
+"""Every menu entry, with its shortcut."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from grmd_gui.data.loading import SAMPLE
-from grmd_gui.models.absent import Absent
 from grmd_gui.reports.figures import TITLES
+from grmd_gui.ui.actions import Actions, Need
+from grmd_gui.ui.commands import browsing, opening, saving, tuning
 from grmd_gui.ui.dialogs import files
-from grmd_gui.ui.panels.parameters import method_options
+from grmd_gui.ui.frame import Frame
+from grmd_gui.ui.panels.method_names import method_options
+from grmd_gui.ui.panels.tabs import OF_CLASSES
+from grmd_gui.ui.state.state import State
 from grmd_gui.ui.theme import THEMES
+from grmd_gui.ui.widgets.controls import button_for
 
-if TYPE_CHECKING:
-    from grmd_gui.ui.window import MainWindow
-
-# What must be there for an action to be enabled.
-Need = Literal["nothing", "data", "labels", "method", "model", "scores", "ranking", "text", "image"]
 _Key = QKeySequence.StandardKey
-_EXPORTS = {
-    "pr": "&Precision–recall curve…",
-    "per-class": "MAP by &class…",
-    "query": "&Query with its top results…",
-    "map": "&Map…",
-    "confusion": "Class con&fusion…",
+_EXPORTS: dict[str, tuple[str, Need]] = {
+    "pr": ("&Precision–recall curve…", "scores"),
+    "per-class": ("Score by &class…", "classes"),
+    "recall": ("Recall against &K…", "partners"),
+    "precision": ("Pr&ecision against K…", "scores"),
+    "ranks": ("Partners' r&anks…", "partners"),
+    "query": ("&Query with its top results…", "ranking"),
+    "map": ("&Map…", "scores"),
+    "confusion": ("Class con&fusion…", "classes"),
 }
 _GALLERIES = {
     None: "&Default",
@@ -34,268 +36,191 @@ _GALLERIES = {
     "train": "&Training split",
     "db": "Data&base split",
 }
+_RELEVANCES = {"class": "The same &class", "pair": "The query's own &partner"}
+_ABOUT = (
+    "GRMD is by Wang, Ji, Kong and Zhang (2020), doi:10.1155/2020/4164692.\n\nThe sample's "
+    "pictures are from Noto Color Emoji (SIL Open Font License), and its texts and classes from "
+    "Unicode and its CLDR (Unicode licence)."
+)
 
 
-class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.window, self.session, self.commands = window, window.session, window.commands
-        self._needs: dict[QAction, Need] = {}
-        self._groups: list[tuple[dict[Any, QAction], Callable[[], Any]]] = []
-        bar = window.menuBar()
+class Menus:
+    def __init__(self, frame: Frame, state: State) -> None:
+        self._frame, self._state, self.actions = frame, state, Actions(frame.window, state)
+        self._unavailable: dict[str, str] = {}
+        bar = frame.window.menuBar()
         self._file(bar.addMenu("&File"))
         self._query(bar.addMenu("&Query"))
         self._model(bar.addMenu("&Model"))
         self._evaluate(bar.addMenu("&Evaluate"))
         self._view(bar.addMenu("&View"))
-        self._add(
-            bar.addMenu("&Help"), "&About GRMD Explorer", self.commands.about, needs="nothing"
-        )
-        self.session.requested.connect(self.refresh)
-        self.session.shown.connect(self.refresh)
-        window.documents.recent_changed.connect(self._list_recent)
+        self.actions.add(bar.addMenu("&Help"), "&About GRMD Explorer", self._about)
+        state.memory.recent_changed.connect(self._list_recent)
+        state.session.shown.connect(self._name_methods)
         self._list_recent()
-        self.refresh()
+        self.actions.refresh()
 
-    def _add(
-        self,
-        menu: QMenu,
-        text: str,
-        run: Callable[[], Any],
-        key: Any = None,
-        tip: str = "",
-        needs: Need = "data",
-    ) -> QAction:
-        action = QAction(text, self.window, statusTip=tip)
-        action.triggered.connect(lambda: run())
-        if key:
-            action.setShortcut(key)
-        if needs != "nothing":
-            self._needs[action] = needs
-        menu.addAction(action)
-        return action
-
-    def _one_of(
-        self,
-        menu: QMenu,
-        options: dict[Any, str],
-        choose: Callable[[Any], Any],
-        current: Callable[[], Any],
-        *keys: str,
-    ) -> None:
-        group, actions = QActionGroup(self), {}
-        for (value, text), key in zip(
-            options.items(), [*keys, *[None] * len(options)], strict=False
-        ):
-            actions[value] = group.addAction(
-                self._add(menu, text, partial(choose, value), key, needs="nothing")
-            )
-            actions[value].setCheckable(True)
-        self._groups.append((actions, current))
+    def _do(self, command: Callable[..., Any], *more: Any) -> Callable[..., Any]:
+        return partial(command, self._frame, self._state, *more)
 
     def _file(self, menu: QMenu) -> None:
-        window, do, add = self.window, self.commands, partial(self._add, menu, needs="nothing")
-        add(
-            "&Open dataset…",
-            partial(files.open_file, window, "Open a dataset", files.DATASETS, do.open_path),
-            _Key.Open,
+        window, do, add = self._frame.window, self._do, partial(self.actions.add, menu)
+        open_path, open_model = do(opening.open_path), do(opening.open_model)
+        pick_file = partial(files.open_file, window, "Open a dataset", files.DATASETS, open_path)
+        pick_folder = partial(files.open_folder, window, "Open a dataset's folder", open_path)
+        pick_model = partial(
+            files.open_file, window, "Open a model", "GRMD models (*.grmd)", open_model
         )
-        add(
-            "Open &folder…",
-            partial(files.open_folder, window, "Open a dataset's folder", do.open_path),
-            "Ctrl+Shift+O",
-        )
-        add(
-            "&Import with options…",
-            do.import_dataset,
-            "Ctrl+I",
-            "Preview a dataset, map its columns and choose encoders.",
-        )
-        add("Open the s&ample", partial(do.open_path, SAMPLE))
+        add("&Open dataset…", pick_file, _Key.Open)
+        add("Open &folder…", pick_folder, "Ctrl+Shift+O")
+        tip = "Preview a dataset, map its columns and choose encoders."
+        add("&Import with options…", do(opening.import_dataset), "Ctrl+I", tip=tip)
+        add("Open the s&ample", partial(open_path, SAMPLE))
         self.recent = menu.addMenu("Open &recent")
-        self._add(menu, "Re&load", do.reload, "F5")
+        add("Re&load", do(opening.reload), "F5", needs="data")
         menu.addSeparator()
-        add(
-            "Open &model…",
-            partial(files.open_file, window, "Open a model", "GRMD models (*.grmd)", do.open_model),
-            "Ctrl+Shift+M",
-        )
-        self._add(
-            menu,
-            "&Save model…",
-            do.save_model,
-            _Key.Save,
-            "Refit on all the training data, and save.",
-            needs="model",
-        )
-        export = menu.addMenu("&Export")
-        self._add(export, "What is on &show…", window.export_current, "Ctrl+E")
+        add("Open &model…", pick_model, "Ctrl+Shift+M")
+        tip = "Refit on all the training data, and save."
+        add("&Save model…", do(saving.save_model), _Key.Save, needs="model", tip=tip)
+        export = partial(self.actions.add, menu.addMenu("&Export"))
+        export("What is on &show…", do(saving.export_current), "Ctrl+E", needs="data")
         self.exports = {
-            kind: self._add(
-                export,
-                text,
-                partial(do.export_figure, kind),
-                needs="ranking" if kind == "query" else "scores",
-            )
-            for kind, text in _EXPORTS.items()
+            kind: export(text, do(saving.export_figure, kind), needs=need)
+            for kind, (text, need) in _EXPORTS.items()
         }
-        self._add(export, "&Ranked lists and vectors…", do.export_rankings, needs="scores")
+        export("&Ranked lists and vectors…", do(saving.export_lists), needs="scores")
         menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q")
 
     def _query(self, menu: QMenu) -> None:
-        window, session, do, add = (
-            self.window,
-            self.session,
-            self.commands,
-            partial(self._add, menu),
+        frame, browser, session = self._frame, self._state.browser, self._state.session
+        do, add = self._do, partial(self.actions.add, menu)
+        directions, keys = (
+            {side: TITLES[side] for side in ("i2t", "t2i")},
+            ("Ctrl+Shift+I", "Ctrl+Shift+T"),
         )
-        directions = {side: TITLES[side] for side in ("i2t", "t2i")}
-        self._one_of(
-            menu,
-            directions,
-            session.set_direction,
-            lambda: session.request.direction,
-            "Ctrl+Shift+I",
-            "Ctrl+Shift+T",
+        self.actions.add_choice(
+            menu, directions, browser.set_direction, lambda: session.request.direction, keys
         )
         menu.addSeparator()
-        add("Search with a &sentence", window.focus_search, _Key.Find, needs="text")
-        add(
-            "Search with a &picture…",
-            partial(
-                files.open_file, window, "Search with a picture", files.PICTURES, session.search
-            ),
-            needs="image",
+        pick = partial(
+            files.open_file, frame.window, "Search with a picture", files.PICTURES, browser.search
         )
-        add("Search with the &clipboard", do.paste, _Key.Paste)
-        add("Search by &attributes…", do.attributes, needs="labels")
-        add("&Back", session.back, _Key.Back)
-        add("Show a&ll queries", window.queries.clear_filters)
+        add("Search with a &sentence", do(browsing.focus_search), _Key.Find, needs="text")
+        add("Search with a &picture…", pick, needs="image")
+        add("Search with the &clipboard", do(opening.paste), _Key.Paste, needs="data")
+        add("Search by &attributes…", do(browsing.search_by_attributes), needs="scores")
+        add("&Back", browser.back, _Key.Back, needs="data")
+        add("Show a&ll queries", frame.queries.clear_filters, needs="scores")
         menu.addSeparator()
-        add = partial(self._add, menu, needs="ranking")
-        window.results.card_actions = [
-            add("&Use this result as the query", partial(do.on_result, session.follow)),
-            add("&Why this result…", partial(do.on_result, do.why), "Ctrl+Shift+W"),
-            add(
-                "Mark as &right", partial(do.on_result, partial(session.mark, right=True)), "Ctrl+="
-            ),
-            add(
-                "Mark as wron&g",
-                partial(do.on_result, partial(session.mark, right=False)),
-                "Ctrl+-",
-            ),
-            add("Clear &marks", partial(session.change, right=(), wrong=())),
+        add, on_result = partial(add, needs="ranking"), partial(browsing.on_result, frame)
+        frame.results.card_actions = [
+            add("&Use this result as the query", partial(on_result, browser.follow)),
+            add("&Why this result…", do(browsing.explain), "Ctrl+Shift+W"),
+            add("Mark as &right", partial(on_result, partial(browser.mark, right=True)), "Ctrl+="),
+            add("Mark as wron&g", partial(on_result, partial(browser.mark, right=False)), "Ctrl+-"),
+            add("Clear &marks", browser.clear_marks),
         ]
 
     def _model(self, menu: QMenu) -> None:
-        session, do, add = self.session, self.commands, partial(self._add, menu, needs="method")
-        self._one_of(
+        editor, history, session = self._state.editor, self._state.history, self._state.session
+        do, add = self._do, partial(self.actions.add, menu)
+        self._methods = self.actions.add_choice(
             menu.addMenu("&Method"),
             method_options(),
-            session.set_method,
+            editor.set_method,
             lambda: session.settings.method.name,
         )
-        self.tune = add(
-            "Auto-&tune",
-            do.auto_tune,
-            "Ctrl+T",
-            "Search the parameters by cross-validation on training data.",
-        )
-        self.undo = add(
-            "&Undo", session.undo, _Key.Undo, "Return to the previous parameters.", needs="nothing"
-        )
-        self.redo = add("Re&do", partial(session.undo, back=False), _Key.Redo, needs="nothing")
-        self.reset = add(
-            "&Reset parameters", do.reset, "Ctrl+0", "Return to the method's defaults."
-        )
+        tip = "Search the parameters by cross-validation on training data."
+        tune = add("Auto-&tune", do(tuning.auto_tune), "Ctrl+T", needs="parameters", tip=tip)
+        tip = "Return to the previous parameters."
+        undo = add("&Undo", editor.undo, _Key.Undo, needs="past", tip=tip)
+        add("Re&do", editor.redo, _Key.Redo, needs="future")
+        tip = "Return to the method's defaults."
+        reset = add("&Reset parameters", editor.reset, "Ctrl+0", needs="parameters", tip=tip)
         menu.addSeparator()
-        self.pin = add(
+        tip = "Measure every change against this run."
+        pin = add(
             "&Pin this run",
-            lambda: session.pin(session.request.source),
+            lambda: history.pin(session.request.ranker),
             "Ctrl+P",
-            "Measure every change against this run.",
             needs="scores",
+            tip=tip,
         )
-        add("Unp&in", partial(session.pin, None), needs="data")
-        add("&Name this run…", self.window.name_run, "F2", needs="scores")
+        add("Unp&in", partial(history.pin, None), needs="data")
+        add("&Name this run…", do(tuning.name_run), "F2", needs="scores")
+        for text, action in {"Auto-tune": tune, "Pin": pin, "Undo": undo, "Reset": reset}.items():
+            self._frame.parameters.add_button(button_for(action, text))
 
     def _evaluate(self, menu: QMenu) -> None:
-        window, session = self.window, self.session
-        splits = {"validation": "&Validation", "test": "&Test"}
-        self._one_of(menu, splits, window.set_split, lambda: session.request.protocol.split)
-        self._one_of(
+        frame, browser, session = self._frame, self._state.browser, self._state.session
+        do, add = self._do, partial(self.actions.add, menu)
+        self.actions.add_choice(
+            menu,
+            {"validation": "&Validation", "test": "&Test"},
+            lambda split: browser.set_protocol(split=split),
+            lambda: session.request.protocol.split,
+            needs={"validation": "training"},
+        )
+        self.actions.add_choice(
+            menu.addMenu("Re&levant means"),
+            _RELEVANCES,
+            lambda relevance: browser.set_protocol(relevance=relevance),
+            lambda: session.view and session.view.relevance,
+            needs={"class": "labels", "pair": "task"},
+        )
+        self.actions.add_choice(
             menu.addMenu("&Gallery"),
             _GALLERIES,
-            lambda gallery: session.set_protocol(gallery=gallery),
+            lambda gallery: browser.set_protocol(gallery=gallery),
             lambda: session.request.protocol.gallery,
+            needs={"train": "labels", "db": "labels"},
         )
-        self._add(menu, "MAP@&R…", self.commands.choose_top, needs="labels")
-        self._add(
-            menu,
+        add("Cut-&off…", do(tuning.choose_cutoff), needs="task")
+        add(
             "Start a&fresh…",
-            self.commands.start_afresh,
+            do(tuning.start_afresh),
+            needs="task",
             tip="Clear the notice on test figures.",
-            needs="labels",
         )
         menu.addSeparator()
-        self._add(
-            menu, "Run the &comparison", lambda: window.tabs.open("Compare").run(), needs="labels"
-        )
-        self._add(
-            menu,
-            "Run the &experiment",
-            lambda: window.tabs.open("Experiments").run(),
-            needs="labels",
-        )
-        self._add(menu, "Cancel what is runnin&g", window.activity.escape, "Esc", needs="nothing")
+        add("Run the &comparison", lambda: frame.tabs.open("Compare").run(), needs="task")
+        add("Run the &experiment", lambda: frame.tabs.open("Experiments").run(), needs="classes")
+        add("Cancel what is runnin&g", frame.activity.escape, "Esc")
 
     def _view(self, menu: QMenu) -> None:
-        window = self.window
-        for position, title in enumerate(window.tabs.titles, 1):
-            self._add(
-                menu, title, partial(window.tabs.open, title), f"Ctrl+{position}", needs="nothing"
+        frame = self._frame
+        for position, title in enumerate(frame.tabs.titles, 1):
+            needs: Need = "labels" if title in OF_CLASSES else "nothing"
+            self.actions.add(
+                menu, title, partial(frame.tabs.open, title), f"Ctrl+{position}", needs=needs
             )
         menu.addSeparator()
-        menu.addActions([dock.toggleViewAction() for dock in window.docks.values()])
-        self._add(menu, "Reset the &layout", window.arrange, needs="nothing")
-        self._one_of(menu.addMenu("&Theme"), THEMES, window.set_theme, lambda: window.theme)
+        menu.addActions([dock.toggleViewAction() for dock in frame.docks.values()])
+        self.actions.add(menu, "Reset the &layout", frame.arrange)
+        self.actions.add_choice(
+            menu.addMenu("&Theme"), THEMES, frame.set_theme, lambda: frame.theme
+        )
+
+    def _name_methods(self) -> None:
+        view = self._state.session.view
+        if view and view.unavailable != self._unavailable:
+            self._unavailable = view.unavailable
+            for name, text in method_options(view.unavailable).items():
+                self._methods[name].setText(text)
+                self._methods[name].setEnabled(name not in view.unavailable)
 
     def _list_recent(self) -> None:
         for old in self.recent.actions():
             old.deleteLater()
         self.recent.clear()
-        for path in self.window.documents.saved.recent:
-            self._add(
-                self.recent,
-                path.replace("&", "&&"),
-                partial(self.commands.open_path, path),
-                needs="nothing",
+        for path in self._state.memory.saved.recent:
+            self.actions.add(
+                self.recent, path.replace("&", "&&"), self._do(opening.open_path, path)
             )
         self.recent.setEnabled(not self.recent.isEmpty())
 
-    def refresh(self) -> None:
-        workspace, view, source = (
-            self.session.workspace,
-            self.session.view,
-            self.session.request.source,
-        )
-        labels = bool(workspace and not workspace.obstacle)
-        there = {
-            "data": workspace is not None,
-            "labels": labels,
-            "method": labels and not isinstance(source.settings.i2t, Absent),
-            "model": labels or source.model is not None,
-            "scores": bool(view and view.outcome),
-            "ranking": bool(view and view.ranking),
-            "text": bool(view and not view.why_no_search("text")),
-            "image": bool(view and not view.why_no_search("image")),
-        }
-        for action, need in self._needs.items():
-            action.setEnabled(there[need])
-        self.undo.setEnabled(bool(self.session.history.past))
-        self.redo.setEnabled(bool(self.session.history.future))
-        for actions, current in self._groups:
-            chosen = current()
-            for value, action in actions.items():
-                action.setChecked(value == chosen)
+    def _about(self) -> None:
+        from importlib.metadata import version
+
+        files.message(self._frame.window, f"GRMD Explorer {version('grmd-gui')}\n\n{_ABOUT}").open()

@@ -6,15 +6,23 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 from shiboken6 import isValid
 
-from grmd_gui.ui.state.lane import Lane
+from grmd_gui.ui.loop import QtLoop
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 def settle(qtbot, window):
-    qtbot.waitUntil(
-        lambda: not any(lane.jobs for lane in window.findChildren(Lane)), timeout=900_000
-    )
+    def is_idle():
+        return not any(queue.jobs for loop in window.findChildren(QtLoop) for queue in loop.queues)
+
+    qtbot.waitUntil(is_idle, timeout=900_000)
+
+
+def rest(qtbot, window):
+    """Waits until the view has stood for a moment, and is in the history."""
+    with qtbot.waitCallback(timeout=60_000) as rested:
+        window.state.session.rested.connect(rested)
+    window.state.session.rested.disconnect(rested)
 
 
 def click(widget):
@@ -74,9 +82,9 @@ def answer(window, text):
 
 def type_search(window, text):
     window.activateWindow()
-    window.queries.search.setFocus()
-    QTest.keyClicks(window.queries.search, text)
-    QTest.keyClick(window.queries.search, Qt.Key.Key_Return)
+    window.frame.queries.search.setFocus()
+    QTest.keyClicks(window.frame.queries.search, text)
+    QTest.keyClick(window.frame.queries.search, Qt.Key.Key_Return)
 
 
 def tick_labels(plot, side):

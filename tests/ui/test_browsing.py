@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from grmd_gui import GRMD, InputError, Settings, average_precision
 from grmd_gui.data.dataset import ImportOptions
-from grmd_gui.evaluation.measures import Precisions
+from grmd_gui.evaluation.precision import Precisions
 from grmd_gui.methods.registry import METHODS
 from tests.making import PLAIN, features, maps, picture_rows, table
 from tests.ui.driving import (
@@ -39,30 +39,32 @@ from tests.ui.driving import (
 
 def assert_shows_what_python_gives(window):
     X, Y, S = features(300, noise=2.5)
-    view, boxes = window.session.view, window.parameters.rows
-    fit, held = view.outcome.partition.fit, view.outcome.partition.queries
+    view, boxes = window.state.session.view, window.frame.parameters.rows
+    fit, held = view.evaluation.partition.fit, view.evaluation.partition.queries
     model = GRMD(*(boxes[name].box.value() for name in ("lambda", "alpha", "beta1", "beta2", "k")))
     scores = model.fit(X[fit], Y[fit], S[fit]).scores(X[held], Y[held], view.request.direction)
     relevant = S[held] @ S[held].T
     ap = average_precision(scores, relevant)
     assert window.current_map == pytest.approx(ap.mean(), abs=1e-4)
-    assert f"{window.current_map:.3f}" in window.parameters.score.value.text()
+    assert f"{window.current_map:.3f}" in window.frame.parameters.score.value.text()
     score_of = dict(zip(held + 1, scores[view.position], strict=True))
-    listed = [score_of[int(name)] for name in shown_ids(window.results.grid, 99)]
+    listed = [score_of[int(name)] for name in shown_ids(window.frame.results.grid, 99)]
     assert listed == pytest.approx(sorted(score_of.values())[::-1], abs=1e-3 * np.std(listed))
     curve = Precisions(scores, relevant).summed_curve() / len(held)
-    assert window.curves.pr.plots[0].curves[0].yData == pytest.approx(curve, abs=1e-3)
+    assert window.frame.curves.curve.plots[0].curves[0].yData == pytest.approx(curve, abs=1e-3)
     per_class = [ap[members].mean() for members in S[held].T]
-    assert window.curves.bars.plots[0].bars[0].opts["height"] == pytest.approx(per_class, abs=1e-3)
+    assert window.frame.curves.bars.plots[0].bars[0].opts["height"] == pytest.approx(
+        per_class, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("direction", ["i2t", "t2i"])
 def test_clicking_a_query_and_dragging_each_slider(qtbot, window, direction):
-    click(window.queries.direction.buttons[direction])
+    click(window.frame.queries.direction.buttons[direction])
     with qtbot.waitSignal(window.results_shown):
-        click_card(window.queries.grid, 3)
+        click_card(window.frame.queries.grid, 3)
     settle(qtbot, window)
-    assert window.results.query.card.id == window.queries.grid.card(3).id
+    assert window.frame.results.query.card.id == window.frame.queries.grid.card(3).id
     for name, share in {
         "lambda": 0.8,
         "alpha": 0.95,
@@ -71,18 +73,20 @@ def test_clicking_a_query_and_dragging_each_slider(qtbot, window, direction):
         "k": 0.1,
     }.items():
         before = window.current_map
-        drag_slider(window.parameters.rows[name].slider, share)
+        drag_slider(window.frame.parameters.rows[name].slider, share)
         settle(qtbot, window)
         assert window.current_map != before
         assert_shows_what_python_gives(window)
     other = "t2i" if direction == "i2t" else "i2t"
-    assert window.session.settings[other] == Settings.of()[other]
-    assert len(window.session.history.past) == 5  # a drag is one step
+    assert window.state.session.settings[other] == Settings.of()[other]
+    assert len(window.state.editor.past) == 5  # a drag is one step
 
 
 def test_a_burst_of_changes_ends_on_the_last(qtbot, window):
     announced = []
-    window.results_shown.connect(lambda: announced.append(window.session.view.outcome.method.lam))
+    window.results_shown.connect(
+        lambda: announced.append(window.state.session.view.evaluation.method.lam)
+    )
     for value in np.linspace(0.05, 0.9, 200):
         window.set_parameter("lambda", value)
     settle(qtbot, window)
@@ -95,7 +99,7 @@ def test_closing_during_a_solve_exits_cleanly():
         "from grmd_gui.ui import open_window; from PySide6 import QtCore, QtWidgets\n"
         "w = open_window('sample')\n"
         "def leave(): w.set_split('test'); QtCore.QTimer.singleShot(30, finish)\n"
-        "def finish(): print(len(w.session.live.jobs)); w.close()\n"
+        "def finish(): print(len(w.state.session.queue.jobs)); w.close()\n"
         "w.results_shown.connect(leave); raise SystemExit(QtWidgets.QApplication.exec())"
     )
     run = subprocess.run(
@@ -106,28 +110,28 @@ def test_closing_during_a_solve_exits_cleanly():
 
 
 def test_an_estimate_is_marked_and_replaced_at_rest(qtbot, opened, noisy_path, monkeypatch):
-    monkeypatch.setattr("grmd_gui.models.experiment._ESTIMATE_CELLS", 100)
+    monkeypatch.setattr("grmd_gui.models.scorer._ESTIMATE_CELLS", 100)
     window = opened(noisy_path)
     window.set_split("test")
     with qtbot.waitSignal(window.results_shown):
         window.set_parameter("beta1", 4)
-    assert "≈" in window.parameters.score.value.text()
-    qtbot.waitUntil(lambda: "≈" not in window.parameters.score.value.text())
+    assert "≈" in window.frame.parameters.score.value.text()
+    qtbot.waitUntil(lambda: "≈" not in window.frame.parameters.score.value.text())
     assert window.current_map == pytest.approx(
-        maps(noisy_path, window.session.settings)[0], abs=1e-4
+        maps(noisy_path, window.state.session.settings)[0], abs=1e-4
     )
 
 
 def test_the_split_switch(qtbot, window, noisy_path):
     assert window.current_map == pytest.approx(maps(noisy_path, split="validation")[0], abs=1e-4)
-    click(window.parameters.score.split.buttons["test"])
+    click(window.frame.parameters.score.split.buttons["test"])
     settle(qtbot, window)
     assert window.current_map == pytest.approx(maps(noisy_path)[0], abs=1e-4)
-    assert "Test queries" in window.parameters.score.source.text()
-    assert not window.parameters.score.notices.isVisible()
+    assert "Test queries" in window.frame.parameters.score.source.text()
+    assert not window.frame.parameters.score.notices.isVisible()
     window.set_parameter("alpha", 0)
     settle(qtbot, window)
-    assert "changed while Test was on show" in window.parameters.score.notices.text()
+    assert "changed while Test was on show" in window.frame.parameters.score.notices.text()
 
 
 def test_changes_made_while_loading_are_kept(qtbot, opened, noisy_path):
@@ -143,88 +147,93 @@ def test_changes_made_while_loading_are_kept(qtbot, opened, noisy_path):
 
 
 def test_number_boxes_presets_undo_and_reset(qtbot, window):
-    box = window.parameters.rows["beta1"].box
+    box = window.frame.parameters.rows["beta1"].box
     box.selectAll()
     qtbot.keyClicks(box, "0,0125")
     qtbot.keyClick(box, Qt.Key.Key_Return)
-    assert window.session.settings.i2t.beta1 == 0.0125
-    qtbot.keyClicks(window.parameters.preset, "w")
-    assert window.session.settings == Settings.of("grmd", "wikipedia")
+    assert window.state.session.settings.i2t.beta1 == 0.0125
+    qtbot.keyClicks(window.frame.parameters.preset, "w")
+    assert window.state.session.settings == Settings.of("grmd", "wikipedia")
     trigger(window, "Undo")
     assert box.value() == 0.0125
     trigger(window, "Reset parameters")
-    assert window.session.settings == Settings.of()
+    assert window.state.session.settings == Settings.of()
 
 
 def test_following_a_result_and_going_back(qtbot, shapes):
-    first, target = shapes.results.query.card, shapes.results.grid.card(1)
-    click_card(shapes.results.grid, 1)
+    first, target = shapes.frame.results.query.card, shapes.frame.results.grid.card(1)
+    click_card(shapes.frame.results.grid, 1)
     settle(qtbot, shapes)
-    assert (shapes.results.query.card.text, shapes.session.request.direction) == (
+    assert (shapes.frame.results.query.card.text, shapes.state.session.request.direction) == (
         target.text,
         "t2i",
     )
-    cards = [shapes.results.grid.card(rank) for rank in range(shapes.results.grid.count)]
+    cards = [
+        shapes.frame.results.grid.card(rank) for rank in range(shapes.frame.results.grid.count)
+    ]
     assert [card.id for card in cards if card.partner] == [target.id]
     assert all(card.relevant == (card.label == target.label) for card in cards)
-    click(shapes.results.back)
+    click(shapes.frame.results.back)
     settle(qtbot, shapes)
-    assert shapes.results.query.card == first
+    assert shapes.frame.results.query.card == first
 
 
 def test_filtering_and_sorting_queries(qtbot, window):
-    grid, panel = window.queries.grid, window.queries
+    grid, panel = window.frame.queries.grid, window.frame.queries
     qtbot.keyClicks(panel.order, "W")
     assert [grid.card(i).note for i in range(grid.count)] == [
-        f"{ap:.2f}" for ap in np.sort(window.session.view.outcome.measures.ap)
+        f"{ap:.2f}" for ap in np.sort(window.state.session.view.evaluation.merits)
     ]
-    click_plot(window.curves.bars.plots[0], 2, 0.1)
+    click_plot(window.frame.curves.bars.plots[0], 2, 0.1)
     assert {grid.card(i).label for i in range(grid.count)} == {"3"}
     click(panel.clear)
     qtbot.keyClicks(panel.words, "7")
     assert grid.count and all("7" in name for name in shown_ids(grid, 99))
-    assert window.curves.bars.plots[0].describe(2, 0)[0] == "3"
+    assert window.frame.curves.bars.plots[0].describe(2, 0)[0] == "3"
 
 
 def test_searching_by_sentence_drop_and_paste(qtbot, shapes, pictures_path):
     def top_labels():
         settle(qtbot, shapes)
-        return {shapes.results.grid.card(rank).label for rank in range(5)}
+        return {shapes.frame.results.grid.card(rank).label for rank in range(5)}
 
-    qtbot.keyClicks(shapes.queries.search, "blue")
-    qtbot.keyClick(shapes.queries.search, Qt.Key.Key_Return)
-    assert (top_labels(), shapes.results.grid.count) == ({"blue"}, 36)
+    qtbot.keyClicks(shapes.frame.queries.search, "blue")
+    qtbot.keyClick(shapes.frame.queries.search, Qt.Key.Key_Return)
+    assert (top_labels(), shapes.frame.results.grid.count) == ({"blue"}, 36)
     drop(shapes, pictures_path / "red/3.png")
     assert top_labels() == {"red"}
     QApplication.clipboard().setImage(QImage(str(pictures_path / "green/3.png")))
-    qtbot.keyClick(shapes.queries.search, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(shapes.frame.queries.search, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     assert top_labels() == {"green"}
     QApplication.clipboard().clear()
-    shapes.session.search("xyzzy")
+    shapes.state.browser.search("xyzzy")
     settle(qtbot, shapes)
-    assert shapes.results.grid.count == 0 and "knows no word" in shapes.results.grid.empty_text
+    assert (
+        shapes.frame.results.grid.count == 0
+        and "knows no word" in shapes.frame.results.grid.empty_text
+    )
 
 
 def test_the_search_box_finds_buses(qtbot, opened, public_data):
     window = opened(public_data / "pascal_sentences")
-    qtbot.keyClicks(window.queries.search, "a red bus on a city street")
-    qtbot.keyClick(window.queries.search, Qt.Key.Key_Return)
+    qtbot.keyClicks(window.frame.queries.search, "a red bus on a city street")
+    qtbot.keyClick(window.frame.queries.search, Qt.Key.Key_Return)
     settle(qtbot, window)
-    assert [window.results.grid.card(rank).label for rank in range(10)].count("bus") > 5
+    assert [window.frame.results.grid.card(rank).label for rank in range(10)].count("bus") > 5
 
 
 def test_every_method_has_live_sliders(qtbot, window, noisy_path):
     for position, name in enumerate(METHODS):
-        window.parameters.method.setCurrentIndex(position)
-        drag_slider(next(iter(window.parameters.rows.values())).slider, 0.7)
+        window.frame.parameters.method.setCurrentIndex(position)
+        drag_slider(next(iter(window.frame.parameters.rows.values())).slider, 0.7)
         settle(qtbot, window)
         assert (
-            window.session.view.outcome.method
-            == window.session.settings.i2t
+            window.state.session.view.evaluation.method
+            == window.state.session.settings.i2t
             != Settings.of(name).i2t
         )
         assert window.current_map == pytest.approx(
-            maps(noisy_path, window.session.settings, "validation")[0], abs=1e-4
+            maps(noisy_path, window.state.session.settings, "validation")[0], abs=1e-4
         )
 
 
@@ -236,13 +245,13 @@ def test_users_text_is_never_markup(opened, tmp_path):
     window = opened(table(tmp_path / "pairs.csv", rows), options=ImportOptions(**PLAIN))
     labels = [label for label in window.findChildren(QLabel) if "<b>" in label.text()]
     assert labels and all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
-    tip = window.results.grid.index_of(0).data(Qt.ItemDataRole.ToolTipRole)
+    tip = window.frame.results.grid.index_of(0).data(Qt.ItemDataRole.ToolTipRole)
     assert "&lt;b&gt;" in tip and "<b>" not in tip and "<i>" not in tip
 
 
 def test_every_control_has_an_accessible_name(qtbot, shapes):
-    for title in shapes.tabs.titles:
-        shapes.tabs.open(title)
+    for title in shapes.frame.tabs.titles:
+        shapes.frame.tabs.open(title)
     trigger(shapes, "Import with options")
     settle(qtbot, shapes)
     kinds = (
@@ -266,4 +275,4 @@ def test_every_control_has_an_accessible_name(qtbot, shapes):
     controls = [w for w in controls if not isinstance(w, QScrollBar)]
     assert len(controls) > 40
     assert [w for w in controls if not w.accessibleName()] == []
-    assert all(len(row.slider.toolTip()) > 60 for row in shapes.parameters.rows.values())
+    assert all(len(row.slider.toolTip()) > 60 for row in shapes.frame.parameters.rows.values())

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QMessageBox
 
 from grmd_gui import Settings, load_dataset, load_model, save_model, train
 from grmd_gui.common.files import state_folder
-from grmd_gui.methods.grmd.method import Grmd
+from grmd_gui.methods.grmd.method import GrmdMethod
 from grmd_gui.ui.dialogs.importing import ImportDialog
 from tests.making import feature_file, features, maps, picture_rows, table
-from tests.ui.driving import click, click_card, drop, settle, shown_ids, trigger
+from tests.ui.driving import click, click_card, drop, rest, settle, shown_ids, trigger
 
 
 @pytest.mark.parametrize(
@@ -26,25 +26,25 @@ def test_a_bad_file_is_named_and_the_open_work_stays(
         (tmp_path / name).write_bytes(noisy_path.read_bytes()[:999])
     window.set_parameter("lambda", 0.7)
     settle(qtbot, window)
-    view = window.session.view
+    view = window.state.session.view
     drop(window, tmp_path / name)
     settle(qtbot, window)
     assert (
-        window.banner.isVisible()
-        and name in window.banner.text.text()
-        and message in window.banner.text.text()
+        window.frame.banner.isVisible()
+        and name in window.frame.banner.text.text()
+        and message in window.frame.banner.text.text()
     )
-    assert window.session.view is view and window.session.settings.i2t.lam == 0.7
+    assert window.state.session.view is view and window.state.session.settings.i2t.lam == 0.7
 
 
 def test_a_fault_in_the_worker_is_shown_and_logged(qtbot, window, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Grmd, "fit", lambda *_: 1 / 0)
+        patch.setattr(GrmdMethod, "fit", lambda *_: 1 / 0)
         window.set_parameter("lambda", 0.7)
         settle(qtbot, window)
-    assert "ZeroDivisionError" in window.banner.text.text()
+    assert "ZeroDivisionError" in window.frame.banner.text.text()
     assert "ZeroDivisionError" in (state_folder() / "grmd.log").read_text()
-    assert window.parameters.rows["lambda"].box.value() == 0.4
+    assert window.frame.parameters.rows["lambda"].box.value() == 0.4
     with qtbot.waitSignal(window.results_shown):
         window.set_parameter("lambda", 0.7)
 
@@ -53,7 +53,7 @@ def test_save_refits_on_all_training_data_and_the_model_reopens(
     qtbot, window, choose, noisy_path, tmp_path
 ):
     window.set_parameter("beta2", 9)
-    expected = maps(noisy_path, window.session.settings)[0]
+    expected = maps(noisy_path, window.state.session.settings)[0]
     choose(tmp_path / "mine")
     trigger(window, "Save model")
     settle(qtbot, window)
@@ -62,8 +62,8 @@ def test_save_refits_on_all_training_data_and_the_model_reopens(
     window.menus.recent.actions()[0].trigger()
     settle(qtbot, window)
     assert (
-        window.session.view.request.source.model
-        and window.parameters.rows["beta2"].box.value() == 9
+        window.state.session.view.request.ranker.model
+        and window.frame.parameters.rows["beta2"].box.value() == 9
     )
     assert window.current_map == pytest.approx(expected, abs=1e-4)
 
@@ -74,7 +74,7 @@ def test_an_export_comes_with_numbers_that_its_command_makes_again(
 ):
     window.set_parameter("beta1", 3)
     trigger(window, "Pin this run")
-    click_card(window.queries.grid, 2)
+    click_card(window.frame.queries.grid, 2)
     settle(qtbot, window)
     choose(tmp_path / "out.svg")
     window.menus.exports[kind].trigger()
@@ -96,39 +96,43 @@ def test_an_export_comes_with_numbers_that_its_command_makes_again(
 
 
 def test_the_window_reopens_where_it_was(qtbot, opened, window):
-    window.session.set_method("cca")
+    window.state.editor.set_method("cca")
     window.set_parameter("ridge", 3)
-    click(window.queries.direction.buttons["t2i"])
-    click_card(window.queries.grid, 4)
-    qtbot.waitSignal(window.session.rested).wait()
-    window.session.history.runs[-1].rename("mine")
-    window.docks["Plots"].close()
+    click(window.frame.queries.direction.buttons["t2i"])
+    click_card(window.frame.queries.grid, 4)
+    rest(qtbot, window)
+    window.state.history.runs[-1].rename("mine")
+    window.frame.docks["Plots"].close()
     settings, shown, ids = (
-        window.session.settings,
+        window.state.session.settings,
         window.current_map,
-        shown_ids(window.results.grid),
+        shown_ids(window.frame.results.grid),
     )
     window.close()
     again = opened()
-    assert (again.session.settings, again.current_map, shown_ids(again.results.grid)) == (
+    assert (
+        again.state.session.settings,
+        again.current_map,
+        shown_ids(again.frame.results.grid),
+    ) == (
         settings,
         shown,
         ids,
     )
-    assert [run.name for run in again.session.history.runs] == ["", "mine"]
-    assert not again.docks["Plots"].isVisible() and not again.banner.isVisible()
+    assert [run.name for run in again.state.history.runs] == ["", "mine"]
+    assert not again.frame.docks["Plots"].isVisible() and not again.frame.banner.isVisible()
 
 
 def test_changed_data_is_noticed(qtbot, opened, window, noisy_path):
     window.close()
     feature_file(noisy_path, *features(300, noise=2.5, seed=1))
     again = opened()
-    assert "has changed" in again.banner.text.text()
+    assert "has changed" in again.frame.banner.text.text()
     assert again.current_map == pytest.approx(maps(noisy_path, split="validation")[0], abs=1e-4)
     feature_file(noisy_path, *features(330))
-    again.documents.look_for_changes()
+    again.state.disk.look()
     settle(qtbot, again)
-    assert "Reload" in again.banner.text.text()
+    assert "Reload" in again.frame.banner.text.text()
 
 
 def test_it_asks_before_discarding_a_model_that_cannot_be_rebuilt(
@@ -151,7 +155,9 @@ def test_it_asks_before_discarding_a_model_that_cannot_be_rebuilt(
 def test_damaged_settings_are_rebuilt(opened, text):
     (state_folder() / "window.json").write_text(text)
     window = opened()
-    assert window.session.view.dataset.source == "sample" and not window.banner.isVisible()
+    assert (
+        window.state.session.view.dataset.source == "sample" and not window.frame.banner.isVisible()
+    )
 
 
 def test_the_import_dialog_maps_columns_and_chooses_encoders(qtbot, window, tmp_path):
@@ -176,8 +182,10 @@ def test_the_import_dialog_maps_columns_and_chooses_encoders(qtbot, window, tmp_
     dialog.encoders["text"].setCurrentText("tfidf")
     click(dialog.ok)
     settle(qtbot, window)
-    assert [encoder.name for encoder in window.session.view.collection.encoders.values()] == [
+    assert [
+        encoder.name for encoder in window.state.session.view.searcher.collection.encoders.values()
+    ] == [
         "classic",
         "tfidf",
     ]
-    assert np.isfinite(window.current_map) and not window.banner.isVisible()
+    assert np.isfinite(window.current_map) and not window.frame.banner.isVisible()

@@ -32,7 +32,9 @@ def commands_in(note):
 def test_an_input_is_never_replaced(shapes, export, pictures_path, name):
     before = {path: path.read_bytes() for path in pictures_path.rglob("*.*")}
     export(shapes, "pr", pictures_path / name)
-    assert "is one of the inputs" in shapes.banner.text.text() and not shapes.findChild(QMessageBox)
+    assert "is one of the inputs" in shapes.frame.banner.text.text() and not shapes.findChild(
+        QMessageBox
+    )
     assert {path: path.read_bytes() for path in pictures_path.rglob("*.*")} == before
 
 
@@ -53,17 +55,17 @@ def test_a_users_file_needs_a_yes_and_our_own_does_not(qtbot, window, choose, tm
 
 
 def test_cancelling_a_comparison_keeps_a_queued_save(qtbot, window, choose, tmp_path):
-    page = window.tabs.open("Compare")
+    page = window.frame.tabs.open("Compare")
     page.methods.tick(["cmolrs"])
     page.splits.setValue(100)
     click(page.start)
     choose(tmp_path / "a.grmd")
     trigger(window, "Save model")
-    qtbot.waitUntil(window.activity.stop.isVisible)
-    click(window.activity.stop)
+    qtbot.waitUntil(window.frame.activity.stop.isVisible)
+    click(window.frame.activity.stop)
     trigger(window, "Cancel what is running")  # Esc, which stops no save
     settle(qtbot, window)
-    assert load_model(tmp_path / "a.grmd").settings == window.session.settings
+    assert load_model(tmp_path / "a.grmd").settings == window.state.session.settings
 
 
 def test_a_pinned_plots_commands_make_both_its_curves(
@@ -105,7 +107,7 @@ def test_a_search_on_validation_is_made_again(
     export(shapes, "query", tmp_path / "out.png")
     monkeypatch.chdir(tmp_path)
     (words,) = commands_in(tmp_path / "out.txt")
-    found, grid = grmd(*words, "--json")["results"], shapes.results.grid
+    found, grid = grmd(*words, "--json")["results"], shapes.frame.results.grid
     assert [hit["id"] for hit in found] == shown_ids(grid)
     assert [hit["score"] for hit in found] == pytest.approx(
         [grid.card(i).score for i in range(10)], abs=1e-3
@@ -115,13 +117,13 @@ def test_a_search_on_validation_is_made_again(
 def test_a_query_from_outside_the_split_is_made_again(
     qtbot, window, export, grmd, tmp_path, monkeypatch
 ):
-    window.session.ask(299)
+    window.state.browser.ask(299)
     settle(qtbot, window)
     export(window, "query", tmp_path / "out.png")
     monkeypatch.chdir(tmp_path)
     grmd(*commands_in(tmp_path / "out.txt")[0])
     rows = csv.DictReader((tmp_path / "figures/query.csv").read_text("utf-8-sig").splitlines())
-    assert [row["id"] for row in rows] == shown_ids(window.results.grid)
+    assert [row["id"] for row in rows] == shown_ids(window.frame.results.grid)
 
 
 def test_the_export_shortcut_works_from_the_search_box(
@@ -132,6 +134,6 @@ def test_the_export_shortcut_works_from_the_search_box(
     choose(tmp_path / "out.png")
     type_search(shapes, "blue")
     settle(qtbot, shapes)
-    QTest.keyClick(shapes.queries.search, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(shapes.frame.queries.search, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     settle(qtbot, shapes)
     assert (tmp_path / "out.png").exists()

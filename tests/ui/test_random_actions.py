@@ -26,23 +26,27 @@ SLOW = ["Auto-tune", "Run the comparison", "Run the experiment", "What is on sho
 
 
 def assert_nothing_is_stale(window):
-    session, view = window.session, window.session.view
+    session, view = window.state.session, window.state.session.view
     assert (
         view.request.context == session.request.context
-        and view.request.source == session.request.source
+        and view.request.ranker == session.request.ranker
     )
-    request, source = view.request, view.request.source
+    request, source = view.request, view.request.ranker
     fresh = request.protocol.experiment(view.dataset)
-    if not view.outcome:  # a saved model that was trained on every query
-        assert source.model and "none is left to score" in window.parameters.score.notices.text()
+    if not view.evaluation:  # a saved model that was trained on every query
+        assert (
+            source.model and "none is left to score" in window.frame.parameters.score.notices.text()
+        )
         return
     if source.model:
-        outcome = fresh.run_model(source.model, request.direction)
+        evaluation = fresh.run_model(source.model, request.direction)
     else:
-        outcome = fresh.run(source.settings[request.direction], request.direction)
-    assert window.current_map == pytest.approx(outcome.measures.map, abs=0.02)  # a tie may flip
-    assert window.curves.pr.plots[0].curves[0].yData == pytest.approx(view.outcome.measures.curve)
-    assert shown_ids(window.results.grid) == [
+        evaluation = fresh.run(source.settings[request.direction], request.direction)
+    assert window.current_map == pytest.approx(evaluation.map, abs=0.02)  # a tie may flip
+    assert window.frame.curves.curve.plots[0].curves[0].yData == pytest.approx(
+        view.evaluation.measures.pr_curve
+    )
+    assert shown_ids(window.frame.results.grid) == [
         hit.id for hit in (view.ranking.hits(slice(10)) if view.ranking else [])
     ]
 
@@ -67,13 +71,13 @@ def test_random_actions(qtbot, opened, choose, pictures_path, noisy_path, tmp_pa
 
     actions = {
         lambda: drag_slider(
-            rng.choice(list(window.parameters.rows.values())).slider, rng.random()
+            rng.choice(list(window.frame.parameters.rows.values())).slider, rng.random()
         ): 8,
         lambda: trigger(window, rng.choice(MENU)): 12,
         lambda: trigger(window, rng.choice(SLOW)): 1,
-        lambda: card(rng.choice([window.queries.grid, window.results.grid])): 5,
-        lambda: window.session.set_method(rng.choice([*METHODS, *["grmd"] * 30])): 2,
-        lambda: window.session.search(rng.choice(["red circle", "xyzzy"])): 1,
+        lambda: card(rng.choice([window.frame.queries.grid, window.frame.results.grid])): 5,
+        lambda: window.state.editor.set_method(rng.choice([*METHODS, *["grmd"] * 30])): 2,
+        lambda: window.state.browser.search(rng.choice(["red circle", "xyzzy"])): 1,
         lambda: drop(window, rng.choice(paths)): 1,
         lambda: window.resize(rng.randint(1100, 1600), rng.randint(650, 1000)): 1,
     }
@@ -81,7 +85,7 @@ def test_random_actions(qtbot, opened, choose, pictures_path, noisy_path, tmp_pa
         rng.choices(list(actions), list(actions.values()))[0]()
         qtbot.wait(rng.choice([1, 1, 5, 30]))
         if step % 25 == 0:
-            window.session.jobs.cancel()
+            window.state.jobs.cancel()
             for dialog in window.findChildren(QDialog):
                 dialog.close()
             settle(qtbot, window)

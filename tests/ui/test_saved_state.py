@@ -10,13 +10,13 @@ from grmd_gui import Settings, load_dataset, save_model, train
 from grmd_gui.common.files import state_folder
 from grmd_gui.data.dataset import ImportOptions
 from tests.making import PLAIN, feature_file, features
-from tests.ui.driving import click, drop, settle
+from tests.ui.driving import click, drop, rest, settle
 
 RELEASED = Path(__file__).parent / "format-1" / "window.json"
 
 
 def rows(window):
-    view = window.history.list
+    view = window.frame.history.list
     items = map(view.topLevelItem, range(view.topLevelItemCount()))
     return [
         [item.text(c) for c in range(view.columnCount()) if not view.isColumnHidden(c)]
@@ -29,8 +29,8 @@ def names(window):
 
 
 def name_current(qtbot, window, name):
-    qtbot.waitSignal(window.session.rested).wait()
-    window.history.list.currentItem().setText(0, name)
+    rest(qtbot, window)
+    window.frame.history.list.currentItem().setText(0, name)
 
 
 def name_run(qtbot, window, beta1, name):
@@ -81,13 +81,13 @@ def test_other_data_has_its_own_history(qtbot, opened, window, features_path):
 
 
 def test_new_labels_leave_the_pinned_runs_earlier_figure(qtbot, opened, window, noisy_path):
-    qtbot.waitSignal(window.session.rested).wait()
+    rest(qtbot, window)
     before = f"{window.current_map:.3f}"
     window.close()
     X, Y, S = features(300, noise=2.5)
     feature_file(noisy_path, X, Y, np.vstack([S[1:61], S[60:]]))
     again = opened()
-    qtbot.waitSignal(again.session.rested).wait()
+    rest(qtbot, again)
     assert rows(again)[0][1:] == [f"{again.current_map:.3f}", before, "pinned"]
 
 
@@ -102,7 +102,7 @@ def test_a_named_saved_model_stays_in_the_history(qtbot, opened, window, noisy_p
 
 def test_the_compare_table_is_there_after_a_restart(qtbot, opened, window):
     def table(window):
-        page = window.tabs.open("Compare")
+        page = window.frame.tabs.open("Compare")
         qtbot.waitUntil(page.isVisible)
         settle(qtbot, window)
         cells = [
@@ -110,7 +110,7 @@ def test_the_compare_table_is_there_after_a_restart(qtbot, opened, window):
         ]
         return cells, page.caption.text(), page.export.isEnabled()
 
-    page = window.tabs.open("Compare")
+    page = window.frame.tabs.open("Compare")
     page.methods.tick(["grmd", "pls"])
     click(page.start)
     before = table(window)
@@ -130,16 +130,16 @@ def test_state_of_format_1_opens_whole(qtbot, opened):
     saved = json.loads(RELEASED.read_text())["places"]["sample"]
     for _ in range(2):  # as released, then as rewritten
         window = opened()
-        request, view = window.session.request, window.session.view
-        assert window.session.settings.values() == saved["settings"]["parameters"]
+        request, view = window.state.session.request, window.state.session.view
+        assert window.state.session.settings.values() == saved["settings"]["parameters"]
         assert request.pinned.settings.values() == saved["pinned"]["parameters"]
         assert (request.direction, request.protocol.split, view.query.id) == (
             "t2i",
             "test",
             saved["query"],
         )
-        assert names(window) == {"mine"} and not window.docks["Plots"].isVisible()
-        assert "may be optimistic" in window.parameters.score.notices.text()
-        for run, old in zip(window.session.history.runs, saved["runs"], strict=True):
-            assert [set(maps) for maps in run.maps.values()] == [set(old["maps"])]
+        assert names(window) == {"mine"} and not window.frame.docks["Plots"].isVisible()
+        assert "may be optimistic" in window.frame.parameters.score.notices.text()
+        for run, old in zip(window.state.history.runs, saved["runs"], strict=True):
+            assert [set(maps) for maps in run.scores.values()] == [set(old["maps"])]
         window.close()

@@ -22,6 +22,7 @@ from tests.ui.driving import (
     click,
     click_card,
     drop,
+    rest,
     settle,
     shown_ids,
     tick_labels,
@@ -44,15 +45,15 @@ def assert_ticks_are_true(plot, *sides):
 def test_the_plots_ticks_say_where_they_stand(qtbot, window):
     for step in (
         lambda: window.set_parameter("lambda", 0.9),
-        lambda: click(window.parameters.offer),
+        lambda: click(window.frame.parameters.offer),
         lambda: trigger(window, "Pin this run"),
     ):
         step()
         settle(qtbot, window)
         qtbot.wait(120)
-        assert_ticks_are_true(window.curves.pr.plots[0], "left", "bottom")
-        assert_ticks_are_true(window.curves.bars.plots[0], "left")
-        assert max(map(float, tick_labels(window.curves.pr.plots[0], "bottom"))) == 1
+        assert_ticks_are_true(window.frame.curves.curve.plots[0], "left", "bottom")
+        assert_ticks_are_true(window.frame.curves.bars.plots[0], "left")
+        assert max(map(float, tick_labels(window.frame.curves.curve.plots[0], "bottom"))) == 1
 
 
 def test_the_maps_class_names_never_overlap(qtbot, opened, tmp_path):
@@ -60,7 +61,7 @@ def test_the_maps_class_names_never_overlap(qtbot, opened, tmp_path):
     window = opened(
         feature_file(tmp_path / "a.npz", *features(600, c=20, noise=3), class_names=names)
     )
-    plot = window.tabs.open("Map").plot
+    plot = window.frame.tabs.open("Map").plot
     settle(qtbot, window)
     qtbot.wait(400)
     items = [
@@ -73,7 +74,7 @@ def test_the_maps_class_names_never_overlap(qtbot, opened, tmp_path):
 
 def is_marked(qtbot, window):
     settle(qtbot, window)
-    return "may be optimistic" in texts(window.parameters.score)
+    return "may be optimistic" in texts(window.frame.parameters.score)
 
 
 def test_undo_on_test_is_a_peek_at_that_method_alone(qtbot, window):
@@ -82,7 +83,7 @@ def test_undo_on_test_is_a_peek_at_that_method_alone(qtbot, window):
     assert not is_marked(qtbot, window)
     trigger(window, "Undo")
     assert is_marked(qtbot, window)
-    window.session.set_method("cca")
+    window.state.editor.set_method("cca")
     assert not is_marked(qtbot, window)
 
 
@@ -101,7 +102,7 @@ def test_reset_is_no_peek_and_test_warns_beforehand(qtbot, window):
     window.set_parameter("beta1", 5)
     window.set_split("test")
     settle(qtbot, window)
-    warned = "a change here marks test figures" in texts(window.parameters.score)
+    warned = "a change here marks test figures" in texts(window.frame.parameters.score)
     trigger(window, "Reset parameters")
     assert not is_marked(qtbot, window) and warned
 
@@ -111,10 +112,10 @@ def test_starting_afresh_clears_the_mark_for_good(qtbot, opened, window):
     settle(qtbot, window)
     window.set_parameter("beta1", 5)
     assert is_marked(qtbot, window)
-    qtbot.waitSignal(window.session.rested).wait()
+    rest(qtbot, window)
     trigger(window, "Start afresh")
     answer(window, "Start afresh")
-    assert (window.session.settings, window.session.request.protocol.split) == (
+    assert (window.state.session.settings, window.state.session.request.protocol.split) == (
         Settings.of(),
         "validation",
     )
@@ -125,7 +126,7 @@ def test_starting_afresh_clears_the_mark_for_good(qtbot, opened, window):
 
 
 def test_comparing_on_test_again_with_other_parameters_is_a_peek(qtbot, window):
-    page, marks = window.tabs.open("Compare"), []
+    page, marks = window.frame.tabs.open("Compare"), []
     page.methods.tick(["grmd"])
     for value, split in ((0.3, "test"), (0.3, "test"), (5, "test"), (5, "validation")):
         window.set_parameter("beta1", value)
@@ -137,16 +138,16 @@ def test_comparing_on_test_again_with_other_parameters_is_a_peek(qtbot, window):
 
 
 def test_percentages_are_of_the_querys_class_and_a_sentence_has_none(qtbot, shapes):
-    click(shapes.parameters.offer)
+    click(shapes.frame.parameters.offer)
     settle(qtbot, shapes)
-    tip = shapes.results.grid.index_of(0).data(Qt.ItemDataRole.AccessibleTextRole)
+    tip = shapes.frame.results.grid.index_of(0).data(Qt.ItemDataRole.AccessibleTextRole)
     assert "shares the query's class" in tip and "sharing the query's class" in texts(
-        shapes.results
+        shapes.frame.results
     )
     type_search(shapes, "red")
     settle(qtbot, shapes)
-    assert "%" not in shapes.results.grid.index_of(0).data(Qt.ItemDataRole.AccessibleTextRole)
-    assert "Percentages" not in texts(shapes.results)
+    assert "%" not in shapes.frame.results.grid.index_of(0).data(Qt.ItemDataRole.AccessibleTextRole)
+    assert "Percentages" not in texts(shapes.frame.results)
 
 
 @pytest.fixture
@@ -166,10 +167,10 @@ def model_path(pictures_path, tmp_path):
 def test_unlabelled_pictures_borrow_no_model_from_other_data(qtbot, shapes, unlabelled):
     drop(shapes, unlabelled)
     settle(qtbot, shapes)
-    shapes.session.search("green")
+    shapes.state.browser.search("green")
     settle(qtbot, shapes)
-    assert (shapes.windowTitle().split()[0], shown_ids(shapes.results.grid)) == ("new", [])
-    assert "open a saved model" in shapes.results.grid.empty_text
+    assert (shapes.windowTitle().split()[0], shown_ids(shapes.frame.results.grid)) == ("new", [])
+    assert "open a saved model" in shapes.frame.results.grid.empty_text
 
 
 def test_unlabelled_pictures_open_and_then_take_a_model(
@@ -178,14 +179,14 @@ def test_unlabelled_pictures_open_and_then_take_a_model(
     window = opened(unlabelled)
     assert action(window, "Open model").isEnabled()
     assert not any(
-        action(window, name).isEnabled() for name in ("Auto-tune", "Save model", "MAP by class")
+        action(window, name).isEnabled() for name in ("Auto-tune", "Save model", "Score by class")
     )
     choose(model_path)
     trigger(window, "Open model")
     settle(qtbot, window)
     type_search(window, "green")
     settle(qtbot, window)
-    assert (shown_ids(window.results.grid)[0], window.current_map) == ("green.png", None)
+    assert (shown_ids(window.frame.results.grid)[0], window.current_map) == ("green.png", None)
 
 
 def test_a_model_of_every_pair_searches_but_shows_no_map(
@@ -197,14 +198,17 @@ def test_a_model_of_every_pair_searches_but_shows_no_map(
     settle(qtbot, window)
     type_search(window, "blue")
     settle(qtbot, window)
-    assert shown_ids(window.results.grid)[0] == "blue.png"
+    assert shown_ids(window.frame.results.grid)[0] == "blue.png"
 
 
 def test_a_model_of_a_method_that_is_not_installed_is_browsed(qtbot, window, noisy_path, tmp_path):
     save_model(train(load_dataset(noisy_path), Settings(Ridge(), Ridge())), tmp_path / "a.grmd")
     drop(window, tmp_path / "a.grmd")
-    qtbot.waitUntil(lambda: window.history.list.topLevelItem(0).text(0) == "a.grmd")
-    assert window.session.view.outcome.label == "Ridge" and not window.banner.isVisible()
+    qtbot.waitUntil(lambda: window.frame.history.list.topLevelItem(0).text(0) == "a.grmd")
+    assert (
+        window.state.session.view.evaluation.label == "Ridge"
+        and not window.frame.banner.isVisible()
+    )
     assert not action(window, "Auto-tune").isEnabled()
 
 
@@ -225,8 +229,10 @@ def slow_reading(monkeypatch):
 
 def test_the_first_dataset_opens_with_progress_and_cancel(qtbot, opened, noisy_path, slow_reading):
     window = opened(noisy_path, wait=False)
-    qtbot.waitUntil(lambda: window.activity.bar.isVisible() and window.activity.stop.isVisible())
-    assert window.activity.text.isVisible() and window.activity.text.text()
+    qtbot.waitUntil(
+        lambda: window.frame.activity.bar.isVisible() and window.frame.activity.stop.isVisible()
+    )
+    assert window.frame.activity.text.isVisible() and window.frame.activity.text.text()
 
 
 def test_escape_says_what_it_cancelled_and_offers_to_resume(
@@ -235,43 +241,43 @@ def test_escape_says_what_it_cancelled_and_offers_to_resume(
     window = opened(noisy_path, wait=False)
     qtbot.waitUntil(window.isActiveWindow)
     QTest.keyClick(window, Qt.Key.Key_Escape)
-    assert "Opening noisy.npz was cancelled" in texts(window.banner)
+    assert "Opening noisy.npz was cancelled" in texts(window.frame.banner)
     slow_reading.set()
     with qtbot.waitSignal(window.results_shown):
-        click(window.banner.action)
+        click(window.frame.banner.action)
 
 
 def test_the_search_box_holds_the_sentence_on_show(qtbot, shapes):
     type_search(shapes, "blue")
     settle(qtbot, shapes)
-    click_card(shapes.queries.grid, 1)
-    assert shapes.queries.search.text() == ""
+    click_card(shapes.frame.queries.grid, 1)
+    assert shapes.frame.queries.search.text() == ""
     settle(qtbot, shapes)
-    click(shapes.results.back)
-    assert shapes.queries.search.text() == "blue"
+    click(shapes.frame.results.back)
+    assert shapes.frame.queries.search.text() == "blue"
 
 
 def test_features_alone_offer_no_search_and_name_no_option(qtbot, window):
-    window.session.search("a red bus")
+    window.state.browser.search("a red bus")
     settle(qtbot, window)
     assert (
-        "--" not in window.results.grid.empty_text
-        and "precomputed" in window.results.grid.empty_text
+        "--" not in window.frame.results.grid.empty_text
+        and "precomputed" in window.frame.results.grid.empty_text
     )
-    assert not window.queries.search.isEnabled()
+    assert not window.frame.queries.search.isEnabled()
     assert not action(window, "Search with a picture").isEnabled()
 
 
 def test_a_message_advises_the_dialog_and_not_an_option(qtbot, window, tmp_path):
     drop(window, feature_file(tmp_path / "b.npz", *features(), ["train"] * 90))
     settle(qtbot, window)
-    message = window.banner.text.text()
+    message = window.frame.banner.text.text()
     assert "empty split" in message and "Import with options" in message and "--" not in message
 
 
 def test_side_by_side_explains_a_failure(qtbot, window, monkeypatch):
     monkeypatch.setattr(Cca, "project", lambda *_: {}["key"])
-    page = window.tabs.open("Compare")
+    page = window.frame.tabs.open("Compare")
     page.pages.setCurrentIndex(3)
     qtbot.waitUntil(lambda: "key" in page.pair.scores[1].text())
     assert page.pair.scores[1].text().startswith("Unexpected KeyError")

@@ -6,15 +6,16 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from grmd_gui.models.attributes import NDCG_AT, AttributeResults, AttributeSearch
-from grmd_gui.reports.figures import item_card
+from grmd_gui.reports.cards import item_card
 from grmd_gui.reports.plots import Card
-from grmd_gui.studies.comparison import Protocol
+from grmd_gui.studies.protocol import Protocol
 from grmd_gui.ui.dialogs.base import Dialog
-from grmd_gui.ui.state.lane import Job
-from grmd_gui.ui.state.wording import worded
+from grmd_gui.ui.state.jobs import Job
+from grmd_gui.ui.state.messages import worded
 from grmd_gui.ui.state.workspace import Workspace
-from grmd_gui.ui.widgets.basics import Checklist, Text, button, column, named, row
 from grmd_gui.ui.widgets.cards import CardGrid
+from grmd_gui.ui.widgets.controls import Checklist, Text, button, named
+from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 
@@ -32,10 +33,10 @@ class AttributeDialog(Dialog):
         footer = row((self.status, 1), button("Close", self.accept))
         self.setLayout(column((row((self.attributes, 1), (self.grid, 3)), 1), footer, margin=12))
         self.attributes.itemChanged.connect(self._search)
-        self.lane.submit(
+        self.queue.submit(
             Job(
                 "Training",
-                lambda: AttributeSearch(workspace.experiment(protocol)),
+                lambda: AttributeSearch(workspace.experiment(protocol).trainer),
                 self._ready,
                 self._fail,
             )
@@ -53,11 +54,11 @@ class AttributeDialog(Dialog):
 
     def _search(self) -> None:
         if ticked := self.attributes.ticked():
-            self.lane.replace(
+            self.queue.replace(
                 Job("Searching", partial(self._finder.search, ticked), self._show, self._fail)
             )
         else:
-            self.lane.cancel()
+            self.queue.cancel()
             self.status.clear()
             self.grid.show_cards(0, None)
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from grmd_gui.ui.state.lane import Lane
+from grmd_gui.ui.loop import queue_for
 
 
 class Dialog(QDialog):
@@ -14,8 +14,8 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(width, height)
-        self.lane = Lane(self)
+        self.queue = queue_for(self)
 
     def done(self, result: int) -> None:
-        self.lane.close()
+        self.queue.close()
         super().done(result)

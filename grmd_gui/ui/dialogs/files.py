@@ -14,8 +14,8 @@ from grmd_gui.models.inputs import inputs_of
 from grmd_gui.reports import writing
 from grmd_gui.reports.plots import Figure
 from grmd_gui.reports.writing import Written
-from grmd_gui.ui.state.lane import Job
-from grmd_gui.ui.state.session import Session
+from grmd_gui.ui.state.jobs import Job
+from grmd_gui.ui.state.state import State
 
 
 def _pattern(title: str, suffixes: set[str]) -> str:
@@ -59,9 +59,9 @@ def save(parent: QWidget, title: str, name: str, kinds: dict[str, str], then: Th
         then(path)
 
 
-def write(parent: QWidget, session: Session, title: str, work: Callable[[Guard], Written]) -> None:
+def write(parent: QWidget, state: State, title: str, work: Callable[[Guard], Written]) -> None:
     """Queue a job that writes files, and ask if it would replace any of the user's own."""
-    view = session.view
+    view = state.session.view
     query = view.query.picture if view and view.query else None
 
     def attempt(approved: tuple[Path, ...]) -> None:
@@ -73,31 +73,31 @@ def write(parent: QWidget, session: Session, title: str, work: Callable[[Guard],
 
         def failed(error: Exception) -> None:
             if not isinstance(error, WouldReplace):
-                return session.report(error)
+                return state.messages.report(error)
             names = ", ".join(path.name for path in error.paths)
             text = f"This would replace your own {names}, in {error.paths[0].parent}."
             confirm(parent, text, "Replace", partial(attempt, (*approved, *error.paths)))
 
-        session.jobs.submit(Job(title, guarded, done, failed, saves=True))
+        state.jobs.submit(Job(title, guarded, done, failed, saves=True))
 
     def done(written: Written) -> None:
         first, *others = written.paths
-        session.said.emit(
+        state.messages.say(
             f"Wrote {first}" + (f" and {len(others)} more beside it" if others else "")
         )
         if written.notices:
-            session.warned.emit(" ".join(written.notices))
+            state.messages.warn(" ".join(written.notices))
 
     attempt(())
 
 
-def export_figure(parent: QWidget, session: Session, name: str, make: Callable[[], Figure]) -> None:
+def export_figure(parent: QWidget, state: State, name: str, make: Callable[[], Figure]) -> None:
     def chosen(path: Path) -> None:
         def work(guard: Guard) -> Written:
             guard.check(writing.figure_files(path))
             return writing.export_figure(make(), path, guard)
 
-        write(parent, session, "Exporting the figure", work)
+        write(parent, state, "Exporting the figure", work)
 
     save(parent, "Export the figure", f"{name}.pdf", FIGURES, chosen)
 

@@ -20,24 +20,15 @@ from grmd_gui.data.loading import load_dataset
 from grmd_gui.data.names import NONE
 from grmd_gui.features import neural
 from grmd_gui.features.extraction import ENCODERS
-from grmd_gui.reports.figures import item_card
+from grmd_gui.reports.cards import item_card
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.dialogs.base import Dialog
-from grmd_gui.ui.state.lane import Job
+from grmd_gui.ui.state.jobs import Job
+from grmd_gui.ui.state.messages import worded
 from grmd_gui.ui.state.opening import Opening
-from grmd_gui.ui.state.wording import worded
-from grmd_gui.ui.widgets.basics import (
-    Choice,
-    Text,
-    button,
-    column,
-    holding,
-    named,
-    row,
-    scroller,
-    tooltip,
-)
 from grmd_gui.ui.widgets.cards import CardGrid
+from grmd_gui.ui.widgets.controls import Choice, Text, button, named, tooltip
+from grmd_gui.ui.widgets.layout import column, holding, row, scroller
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 _NO_NEURAL = 'The neural encoders need: pip install ".[neural]". classic and tfidf work without it.'
@@ -115,7 +106,7 @@ class ImportDialog(Dialog):
         )
         if self._opening.path:
             work = partial(load_dataset, self._opening.path, **asdict(self._options))
-            self.lane.replace(Job("Reading", work, self._show, self._show_error))
+            self.queue.replace(Job("Reading", work, self._show, self._show_error))
 
     def _show(self, dataset: Dataset) -> None:
         self.dataset = dataset

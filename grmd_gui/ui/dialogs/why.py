@@ -6,15 +6,16 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from grmd_gui.reports.plots import Bars, Figure, Series
-from grmd_gui.studies.insight import Explanation, explain_result
+from grmd_gui.studies.explanation import Explanation, explain_result
 from grmd_gui.ui.dialogs.base import Dialog
 from grmd_gui.ui.panels.results import cards_of
-from grmd_gui.ui.state.lane import Job
-from grmd_gui.ui.state.wording import worded
-from grmd_gui.ui.state.workspace import View
-from grmd_gui.ui.widgets.basics import Text, button, column, row
+from grmd_gui.ui.state.jobs import Job
+from grmd_gui.ui.state.messages import worded
+from grmd_gui.ui.state.views import View
 from grmd_gui.ui.widgets.cards import CardView
+from grmd_gui.ui.widgets.controls import Text, button
 from grmd_gui.ui.widgets.figure import FigureView
+from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 _MOST_CLASSES, _MOST_WORDS = 20, 8
@@ -23,32 +24,34 @@ _MOST_CLASSES, _MOST_WORDS = 20, 8
 class WhyDialog(Dialog):
     def __init__(self, parent: QWidget, thumbnails: Thumbnails, view: View, result: int) -> None:
         super().__init__(parent, "Why this result", 720, 480)
-        ranking, model = view.ranking, view.request.source.model
-        assert ranking and view.collection
+        ranking, model = view.ranking, view.request.ranker.model
+        assert ranking and view.searcher
         rank = int((ranking.rows[ranking.order] == result).argmax())
         cards = CardView("Query", thumbnails), CardView("Result", thumbnails)
-        for widget, card in zip(
-            cards, (view.query, cards_of(ranking, view.row)[1](rank)), strict=True
-        ):
+        for widget, card in zip(cards, (view.query, cards_of(view)[1](rank)), strict=True):
             widget.setFixedSize(170, 150)
             widget.show_card(card)
         self.words, self.figure = Text(), FigureView("Class scores", titles=False)
         close = row(None, button("Close", self.accept))
         self.setLayout(column(row(*cards, (self.words, 1)), (self.figure, 1), close, margin=12))
         classes = model.classes if model else view.dataset.classes
-        work = partial(explain_result, view.collection, ranking, view.features, result, classes)
-        self.lane.submit(
+        work = partial(
+            explain_result, view.searcher.collection, ranking, view.features, result, classes
+        )
+        self.queue.submit(
             Job("Explaining", work, self._show, lambda e: self.words.setText(worded(e)))
         )
 
     def _show(self, found: Explanation) -> None:
         highest = np.maximum(found.query_scores, found.result_scores)
+        if not found.of_classes:  # an axis counts as much with either sign
+            highest = np.abs(found.query_scores * found.result_scores)
         shown = np.argsort(-highest)[:_MOST_CLASSES]
         series = (
             Series("Query", found.query_scores[shown]),
             Series("Result", found.result_scores[shown]),
         )
-        bars = Bars("Class scores", found.measure, tuple(found.classes[c] for c in shown), series)
+        bars = Bars("Class scores", found.measure, tuple(found.names[c] for c in shown), series)
         self.figure.show_figure(Figure("why", (bars,), ""))
         lines = [
             f"{weight:+.3f}  {word}".replace("-", "−") for word, weight in found.words[:_MOST_WORDS]
@@ -56,5 +59,5 @@ class WhyDialog(Dialog):
         self.words.setText(
             "\n".join(["What each word adds to the score:", *lines])
             if lines
-            else "A result ranks high when its class scores are like the query's."
+            else "A result ranks high when its bars are like the query's."
         )

@@ -19,46 +19,44 @@ from PySide6.QtWidgets import (
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.methods.registry import METHODS
-from grmd_gui.reports import tables
-from grmd_gui.reports.plots import Figure
-from grmd_gui.reports.study import Study
-from grmd_gui.studies.comparison import Comparison, Entry, compare
+from grmd_gui.reports import captions, catalogue, table_files, tables
+from grmd_gui.studies.comparison import compare
+from grmd_gui.studies.results import Comparison, Entry
 from grmd_gui.studies.tuning import COMPARISON_BUDGET
 from grmd_gui.ui.dialogs import files
+from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.panels.insight import Tab
-from grmd_gui.ui.panels.parameters import method_options
+from grmd_gui.ui.panels.method_names import method_options
 from grmd_gui.ui.panels.side_by_side import SideBySide
 from grmd_gui.ui.state import comparisons
-from grmd_gui.ui.state.lane import Job, Lane
-from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.state.workspace import Source, View
-from grmd_gui.ui.widgets.basics import (
-    Checklist,
-    Choice,
-    Text,
-    button,
-    column,
-    holding,
-    named,
-    row,
-    tooltip,
-)
+from grmd_gui.ui.state.jobs import Job
+from grmd_gui.ui.state.state import State
+from grmd_gui.ui.state.views import Ranker, View
+from grmd_gui.ui.widgets.controls import Checklist, Choice, Text, button, named, tooltip
 from grmd_gui.ui.widgets.figure import FigureView
+from grmd_gui.ui.widgets.layout import column, holding, row
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
-Rows = list[list[tables.Cell]]
-_FIGURES = {"pr": "PR curves", "per-class": "Per class"}
+_TITLES = {
+    "pr": "PR curves",
+    "recall": "Recall against K",
+    "per-class": "Per class",
+    "ranks": "Partner ranks",
+}
+_USUAL = ("grmd", "calibrated", "cca", "sm", "mdcr")
+_USUAL_WITHOUT_LABELS = ("cca", "kcca", "pls", "zero-shot")
 _HINT = "Tick methods and press Run. Each uses its parameters as you left them."
 
 
 class CompareTab(Tab):
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
-        super().__init__(session, thumbnails)
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
+        super().__init__(state, thumbnails)
         self.comparison: Comparison | None = None
         self._dataset: Dataset | None = None
-        self._loader = Lane(self)
+        self._unavailable: dict[str, str] = {}
+        self._loader = queue_for(self)
         self.methods = named(Checklist(), "Methods to compare")
-        self.methods.offer(method_options(), ["grmd", "calibrated", "cca", "sm", "mdcr"])
+        self.methods.offer(method_options(), _USUAL)
         self.split = Choice("Split to compare on", {"test": "Test", "validation": "Validation"})
         self.splits = named(QSpinBox(maximum=100), "Random splits")
         self.splits.setSpecialValueText("the data's own")
@@ -69,13 +67,9 @@ class CompareTab(Tab):
         self.start, self.export = button("Run", self.run), button("Export…", self.ask_export)
         self.export.setEnabled(False)
 
-        self.table = named(
-            QTableWidget(0, len(tables.HEADINGS)),
-            "Comparison",
-        )
+        self.table = named(QTableWidget(), "Comparison")
         self.table.setShowGrid(False)
         self.table.setAlternatingRowColors(True)
-        self.table.setHorizontalHeaderLabels(tables.HEADINGS)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -84,12 +78,12 @@ class CompareTab(Tab):
         self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.table.setTabKeyNavigation(False)
         self.table.setToolTip(tooltip("Double-click a row to browse that method."))
-        self.figures = {kind: FigureView(title) for kind, title in _FIGURES.items()}
-        self.pair, self.caption = SideBySide(session, thumbnails), Text(_HINT, 0.9, quiet=True)
+        self.figures = [FigureView("Curves"), FigureView("Bars")]
+        self.pair, self.caption = SideBySide(state, thumbnails), Text(_HINT, 0.9, quiet=True)
         self.pages = named(QTabWidget(), "Comparison views")
         self.pages.addTab(self.table, "Table")
-        for kind, title in _FIGURES.items():
-            self.pages.addTab(self.figures[kind], title)
+        for figure, kind in zip(self.figures, ("pr", "per-class"), strict=True):
+            self.pages.addTab(figure, _TITLES[kind])
         self.pages.addTab(self.pair, "Side by side")
 
         form = QFormLayout()
@@ -108,79 +102,98 @@ class CompareTab(Tab):
         self.pages.currentChanged.connect(self._draw_figure)
 
     def draw(self, view: View) -> None:
-        self.start.setEnabled(view.outcome is not None)
+        self.start.setEnabled(view.evaluation is not None)
+        if view.unavailable != self._unavailable:
+            self._unavailable, usual = (
+                view.unavailable,
+                _USUAL if view.dataset.has_labels else _USUAL_WITHOUT_LABELS,
+            )
+            self.methods.offer(method_options(view.unavailable), usual, view.unavailable)
+        if not self.comparison:
+            self._name_figures(catalogue.usual_overviews(view.dataset, view.relevance))
         if view.dataset is self._dataset:
             return
         self._dataset, shown = view.dataset, self.comparison
         if shown and shown.dataset is not view.dataset:
-            self.caption.setText(f"From earlier data. {tables.caption_of(shown)}"[:700])
+            self.caption.setText(f"From earlier data. {captions.table_caption(shown)}"[:700])
 
-        def work() -> tuple[Comparison, Rows] | None:
+        def work() -> tuple[Comparison, tables.Table] | None:
             kept = comparisons.kept(view.dataset)
-            return (kept, tables.cells(kept)) if kept else None
+            return (kept, tables.table(kept)) if kept else None
 
-        def done(found: tuple[Comparison, Rows] | None) -> None:
+        def done(found: tuple[Comparison, tables.Table] | None) -> None:
             if found and self.comparison is shown:  # no new run has begun meanwhile
                 self._show(*found)
 
-        self._loader.replace(Job("Reading the last table", work, done, self.session.report))
+        self._loader.replace(Job("Reading the last table", work, done, self.state.messages.report))
 
     def run(self) -> None:
-        session, view = self.session, self.session.view
-        chosen = [session.settings_for(name) for name in self.methods.ticked()]
+        state, view = self.state, self.session.view
+        chosen = [state.editor.settings_for(name) for name in self.methods.ticked()]
         if not view or not chosen:
-            return session.warned.emit("Open a dataset and tick at least one method.")
+            return state.messages.warn("Open a dataset and tick at least one method.")
         protocol = replace(
             view.request.protocol,
             split=self.split.value,
             splits=self.splits.value() or None,
             budget=COMPARISON_BUDGET if self.tune.isChecked() else 0,
         )
-        remarks = session.look(protocol.split, *chosen)
-        session.history_changed.emit()
+        remarks = state.peeking.look(protocol.split, *chosen)
 
         def update(comparison: Comparison) -> None:
             comparison = replace(comparison, remarks=remarks)
-            session.jobs.post(partial(self._show, comparison, tables.cells(comparison)))
+            state.jobs.post(partial(self._show, comparison, tables.table(comparison)))
             if comparison.scored:
                 with suppress(InputError):  # a full disk need not stop the comparison
                     comparisons.keep(comparison)
 
         entries = [Entry(settings.method.name, settings) for settings in chosen]
         work = partial(compare, view.dataset, entries, protocol, on_update=update)
-        session.run(
-            "Comparing methods", work, lambda _: session.said.emit("The comparison is complete")
+        state.run(
+            "Comparing methods", work, lambda _: state.messages.say("The comparison is complete")
         )
 
-    def _show(self, comparison: Comparison, rows: Rows) -> None:
+    def _show(self, comparison: Comparison, table: tables.Table) -> None:
         self.comparison = comparison
-        self.table.setRowCount(len(rows))
-        for r, cells in enumerate(rows):
+        self._name_figures(catalogue.usual_overviews(comparison.dataset, comparison.relevance))
+        self.table.setRowCount(len(table.rows))
+        self.table.setColumnCount(len(table.headings))
+        self.table.setHorizontalHeaderLabels(
+            [name.replace(" R@", "\nR@").replace(" median", "\nmedian") for name in table.headings]
+        )
+        for r, cells in enumerate(table.rows):
             for c, cell in enumerate(cells):
                 item, font = QTableWidgetItem(cell.text), self.font()
                 font.setBold(cell.best)
                 item.setFont(font)
                 item.setTextAlignment(Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft)
                 self.table.setItem(r, c, item)
-        self.caption.setText(tables.caption_of(comparison)[:700])
+        self.caption.setText(captions.table_caption(comparison)[:700])
         self.export.setEnabled(bool(comparison.scored))
         self._draw_figure()
 
+    def _name_figures(self, kinds: tuple[str, str]) -> None:
+        for figure, kind in zip(self.figures, kinds, strict=True):
+            self.pages.setTabText(self.pages.indexOf(figure), _TITLES[kind])
+
     def _kind(self) -> str | None:
-        return next(
-            (kind for kind, view in self.figures.items() if view is self.pages.currentWidget()),
-            None,
-        )
+        """Of the figure on show, if one is."""
+        page, comparison = self.pages.currentWidget(), self.comparison
+        if not comparison or page not in self.figures:
+            return None
+        return catalogue.usual_overviews(comparison.dataset, comparison.relevance)[
+            self.figures.index(page)
+        ]
 
     def _draw_figure(self) -> None:
         if (kind := self._kind()) and self.comparison and self.comparison.scored:
-            self.figures[kind].show_figure(_overview(kind, self.comparison))
+            self.pages.currentWidget().show_figure(catalogue.overview(self.comparison, kind))
 
     def _browse(self, position: int) -> None:
         if self.comparison:
             entry = self.comparison.entries[position]
-            self.session.use(
-                Source(entry.done[0].settings if entry.done else entry.settings), by_hand=False
+            self.state.editor.use(
+                Ranker(entry.done[0].settings if entry.done else entry.settings), by_hand=False
             )
 
     def ask_export(self) -> None:
@@ -189,18 +202,13 @@ class CompareTab(Tab):
         if self.pair.isVisible():
             return self.pair.ask_export()
         if not comparison or not comparison.scored:
-            return self.session.warned.emit("Run a comparison first.")
+            return self.state.messages.warn("Run a comparison first.")
         if kind:
-            make = partial(_overview, kind, comparison)
-            return files.export_figure(self, self.session, kind, make)
+            make = partial(catalogue.overview, comparison, kind)
+            return files.export_figure(self, self.state, kind, make)
 
         def chosen(path: Path) -> None:
-            work = partial(tables.export_table, comparison, path)
-            files.write(self, self.session, "Exporting the table", work)
+            work = partial(table_files.export_table, comparison, path)
+            files.write(self, self.state, "Exporting the table", work)
 
         files.save(self, "Export the table", "comparison.tex", files.TABLES, chosen)
-
-
-def _overview(kind: str, comparison: Comparison) -> Figure:
-    methods = [entry.settings for entry in comparison.entries]
-    return Study(comparison.dataset, methods, comparison.protocol).overview(kind, comparison)

@@ -1,20 +1,22 @@
 """The GRMD paper's experiments: sensitivity, convergence and ablations."""
 
+from grmd_gui.reports import catalogue
 from grmd_gui.reports.plots import Figure
-from grmd_gui.reports.study import Study
+from grmd_gui.studies.analysis import Analysis
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.panels.insight import Tab
 from grmd_gui.ui.state.exports import remarked
-from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.state.workspace import Source, View
-from grmd_gui.ui.widgets.basics import Choice, Text, button, column, row
+from grmd_gui.ui.state.state import State
+from grmd_gui.ui.state.views import Ranker, View
+from grmd_gui.ui.widgets.controls import Choice, Text, button
 from grmd_gui.ui.widgets.figure import FigureView
+from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 _KINDS = {
     "sensitivity": (
         "Sensitivity",
-        "Validation MAP as two of α, β₁ and β₂ vary. Click a cell to move the sliders there.",
+        "The validation score as two of α, β₁ and β₂ vary. Click a cell to move the sliders there.",
     ),
     "convergence": (
         "Convergence",
@@ -28,9 +30,9 @@ _KINDS = {
 
 
 class ExperimentsTab(Tab):
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
-        super().__init__(session, thumbnails)
-        self._results: dict[str, tuple[Study, Figure]] = {}
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
+        super().__init__(state, thumbnails)
+        self._results: dict[str, tuple[Analysis, Figure]] = {}
         self.kind = Choice("Experiment", {kind: title for kind, (title, _) in _KINDS.items()})
         self.kind.setMinimumContentsLength(12)
         self.start, self.export = button("Run", self.run), button("Export…", self.ask_export)
@@ -46,8 +48,8 @@ class ExperimentsTab(Tab):
         self._show()
 
     def draw(self, view: View) -> None:
-        self.start.setEnabled(view.outcome is not None)
-        if any(study.dataset is not view.dataset for study, _ in self._results.values()):
+        self.start.setEnabled(view.evaluation is not None)
+        if any(analysis.dataset is not view.dataset for analysis, _ in self._results.values()):
             self._results = {}
             self._show()
 
@@ -55,15 +57,15 @@ class ExperimentsTab(Tab):
         if not (view := self.session.view) or not (workspace := view.request.workspace):
             return
         kind, protocol = self.kind.value, view.request.protocol
-        settings = self.session.settings_for("grmd")
-        study = Study(view.dataset, [settings], protocol, prepared=workspace.experiment)
-        remarks = () if kind == "sensitivity" else self.session.look(protocol.split, settings)
+        settings = self.state.editor.settings_for("grmd")
+        analysis = Analysis(view.dataset, [settings], protocol, prepared=workspace.experiment)
+        remarks = () if kind == "sensitivity" else self.state.peeking.look(protocol.split, settings)
 
         def done(figure: Figure) -> None:
-            self._results[kind] = study, remarked(figure, remarks)
+            self._results[kind] = analysis, remarked(figure, remarks)
             self._show()
 
-        self.session.run(_KINDS[kind][0], lambda: study.figure(kind), done)
+        self.state.run(_KINDS[kind][0], lambda: catalogue.figure(analysis, kind), done)
 
     def _show(self) -> None:
         figure = self._results.get(self.kind.value, (None, None))[1]
@@ -76,15 +78,15 @@ class ExperimentsTab(Tab):
 
     def _go_to(self, panel: int, column: int, row: int) -> None:
         if self.kind.value == "sensitivity":
-            study = self._results["sensitivity"][0]
-            grid = study.grids[panel]
-            self.session.use(
-                Source(study.methods[0].changed(grid.values(row, column), grid.direction)),
+            analysis = self._results["sensitivity"][0]
+            grid = analysis.sensitivity[panel]
+            self.state.editor.use(
+                Ranker(analysis.methods[0].changed(grid.values(row, column), grid.direction)),
                 by_hand=False,
             )
-            self.session.set_direction(grid.direction)
+            self.state.browser.set_direction(grid.direction)
 
     def ask_export(self) -> None:
         if not (figure := self.figure.figure):
-            return self.session.warned.emit("Run the experiment first.")
-        files.export_figure(self, self.session, figure.name, lambda: figure)
+            return self.state.messages.warn("Run the experiment first.")
+        files.export_figure(self, self.state, figure.name, lambda: figure)

@@ -1,6 +1,7 @@
 """The tabs for understanding a run: the map, class confusion, and what changed."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -9,13 +10,16 @@ from PySide6.QtWidgets import QWidget
 
 from grmd_gui.common.arrays import Array, sides
 from grmd_gui.reports import figures
-from grmd_gui.reports.plots import COLOURS, Card
+from grmd_gui.reports.cards import TOP_RESULTS, item_card, merit_text
+from grmd_gui.reports.plots import COLOURS, Card, Scatter
 from grmd_gui.studies.insight import CONFUSION_TOP, Confusion, Layout
-from grmd_gui.ui.state.session import Selection, Session
-from grmd_gui.ui.state.workspace import View
-from grmd_gui.ui.widgets.basics import Text, column, row
+from grmd_gui.ui.state.browser import Selection
+from grmd_gui.ui.state.state import State
+from grmd_gui.ui.state.views import View
 from grmd_gui.ui.widgets.cards import CardGrid, CardView
+from grmd_gui.ui.widgets.controls import Text
 from grmd_gui.ui.widgets.figure import FigureView, Legend
+from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.map import MapPlot
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
@@ -25,10 +29,10 @@ class Tab(QWidget):
 
     extra = ""  # what it asks the worker to add to each view
 
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
         super().__init__()
-        self.session, self.thumbnails = session, thumbnails
-        session.shown.connect(self.refresh)
+        self.state, self.session, self.thumbnails = state, state.session, thumbnails
+        state.session.shown.connect(self.refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -44,8 +48,8 @@ class Tab(QWidget):
 class MapTab(Tab):
     extra = "map"
 
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
-        super().__init__(session, thumbnails)
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
+        super().__init__(state, thumbnails)
         self.layout_: Layout | None = None
         self.plot, self.legend = MapPlot(), Legend()
         self.preview = CardView("Item under the pointer", thumbnails, self.plot)
@@ -62,23 +66,24 @@ class MapTab(Tab):
         self.plot.lassoed.connect(self._lasso)
 
     def draw(self, view: View) -> None:
-        self.plot.setVisible(view.outcome is not None)
+        self.plot.setVisible(view.evaluation is not None)
         if not isinstance(layout := view.extra, Layout):
             return
-        self.layout_, ranking, classes = layout, view.ranking, view.dataset.classes
+        self.layout_, ranking, panel = layout, view.ranking, figures.shared_space(layout).panels[0]
+        assert isinstance(panel, Scatter)
         self.plot.star = np.empty((0, 2))
         if ranking:
-            top = ranking.index.gallery[ranking.order[: figures.TOP_RESULTS]]
+            top = ranking.index.gallery[ranking.order[:TOP_RESULTS]]
             self.plot.star = np.vstack([layout.place(ranking.query, 0), layout.place(top, 1)])
-        self.legend.show_names(classes if len(classes) <= len(COLOURS) else ())
-        self.plot.show_panel(figures.shared_space(layout).panels[0])
+        self.legend.show_names(panel.classes if len(panel.classes) <= len(COLOURS) else ())
+        self.plot.show_panel(panel)
 
     def _hover(self, point: int) -> None:
         self.preview.setVisible(point >= 0)
         if point >= 0 and (layout := self.layout_):
-            modality = sides(layout.outcome.direction)[point >= layout.queries]
+            modality = sides(layout.evaluation.direction)[point >= layout.queries]
             self.preview.show_card(
-                figures.item_card(layout.outcome.dataset, layout.rows[point], modality)
+                item_card(layout.evaluation.dataset, layout.rows[point], modality)
             )
             at, size = self.plot.mapFromGlobal(QCursor.pos()), self.preview.size()
             x = at.x() + 12 if at.x() < self.plot.width() / 2 else at.x() - 12 - size.width()
@@ -88,21 +93,23 @@ class MapTab(Tab):
 
     def _ask(self, point: int) -> None:
         if layout := self.layout_:
-            (self.session.ask if point < layout.queries else self.session.follow)(
-                int(layout.rows[point])
-            )
+            browser, row = self.state.browser, int(layout.rows[point])
+            if point < layout.queries:
+                browser.ask(row)
+            else:
+                browser.follow(row)
 
     def _lasso(self, inside: Array) -> None:
         if layout := self.layout_:
             rows = layout.rows[: layout.queries][inside[: layout.queries]]
-            self.session.selected.emit(Selection("in the loop", rows) if len(rows) else None)
+            self.state.browser.selected.emit(Selection("in the loop", rows) if len(rows) else None)
 
 
 class ConfusionTab(Tab):
     extra = "confusion"
 
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
-        super().__init__(session, thumbnails)
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
+        super().__init__(state, thumbnails)
         self.figure = FigureView("Class confusion", titles=False)
         self._drawn: View | None = None
         key = (
@@ -113,22 +120,22 @@ class ConfusionTab(Tab):
         self.figure.cell_clicked.connect(self._select)
 
     def draw(self, view: View) -> None:
-        if not view.outcome:
+        if not view.evaluation:
             self.figure.show_figure(None)
         elif isinstance(view.extra, Confusion):
             self._drawn = view
-            self.figure.show_figure(figures.confusion(view.extra, view.outcome))
+            self.figure.show_figure(figures.confusion(view.extra, view.evaluation))
 
     def _select(self, panel: int, found: int, asked: int) -> None:
-        if (view := self._drawn) and (outcome := view.outcome):
-            chosen = outcome.judge.query_labels[:, asked] & (view.extra.by_query[:, found] > 0)
+        if (view := self._drawn) and (evaluation := view.evaluation):
+            chosen = evaluation.task.queries.labels[:, asked] & (view.extra.by_query[:, found] > 0)
             title = f"{view.dataset.classes[asked]} finding {view.dataset.classes[found]}"
-            self.session.selected.emit(Selection(title, outcome.partition.queries[chosen]))
+            self.state.browser.selected.emit(Selection(title, evaluation.task.queries.rows[chosen]))
 
 
 class ChangesTab(Tab):
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
-        super().__init__(session, thumbnails)
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
+        super().__init__(state, thumbnails)
         self.grids = [
             CardGrid(f"Queries that {verb} most", thumbnails) for verb in ("gained", "lost")
         ]
@@ -138,26 +145,34 @@ class ChangesTab(Tab):
             (column(title, (grid, 1)), 1)
             for title, grid in zip(self.titles, self.grids, strict=True)
         ]
-        key = Text("Each query's change in AP from the pinned run, largest first.", quiet=True)
+        key = Text("Each query's change from the pinned run, largest first.", quiet=True)
         self.setLayout(column((row(*sides_), 1), key, margin=6))
         for side, grid in enumerate(self.grids):
-            grid.picked.connect(lambda at, side=side: session.ask(int(self.rows[side][at])))
+            grid.picked.connect(lambda at, side=side: state.browser.ask(int(self.rows[side][at])))
 
     def draw(self, view: View) -> None:
-        outcome, pinned = view.outcome, view.pinned
-        change = outcome.measures.ap - pinned.measures.ap if outcome and pinned else np.empty(0)
+        evaluation, pinned = view.evaluation, view.pinned
+        change = evaluation.merits - pinned.merits if evaluation and pinned else np.empty(0)
         for side, (sign, verb) in enumerate(((1, "gained"), (-1, "lost"))):
             order = np.argsort(-sign * change)[: (sign * change > 5e-4).sum()]
-            self.rows[side] = outcome.partition.queries[order] if outcome else order
+            self.rows[side] = evaluation.task.queries.rows[order] if evaluation else order
             self.titles[side].setText(f"{len(order):,} {verb}")
             self.grids[side].empty_text = (
                 "Move a slider or change the method." if pinned else "Pin a run first."
             )
 
-            def card(
-                at: int, rows: Array = self.rows[side], changes: Array = change[order]
-            ) -> Card:
-                found = figures.item_card(view.dataset, rows[at], sides(view.request.direction)[0])
-                return replace(found, note=f"{changes[at]:+.2f}".replace("-", "−"))
+            self.grids[side].show_cards(len(order), partial(_changed_card, view, order))
 
-            self.grids[side].show_cards(len(order), card)
+
+def _changed_card(view: View, order: Array, listed: int) -> Card:
+    """With its change in AP or, by pair, its partner's rank before and after."""
+    assert view.evaluation and view.pinned
+    task, position = view.evaluation.task, order[listed]
+    card = item_card(view.dataset, task.queries.rows[position], sides(task.direction)[0])
+    if task.relevance == "pair":
+        before, after = (
+            merit_text(run, position, brief=True) for run in (view.pinned, view.evaluation)
+        )
+        return replace(card, note=f"{before} → {after}")
+    change = view.evaluation.merits[position] - view.pinned.merits[position]
+    return replace(card, note=f"{change:+.2f}".replace("-", "−"))

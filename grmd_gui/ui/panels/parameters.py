@@ -1,10 +1,11 @@
 """The right dock: method, preset and parameters, built from the method's declaration."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QWidget
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.methods.core.method import Method
@@ -13,53 +14,47 @@ from grmd_gui.methods.registry import METHODS
 from grmd_gui.methods.settings import Settings, presets
 from grmd_gui.reports.figures import TITLES
 from grmd_gui.studies.sweeps import sweep
+from grmd_gui.ui.loop import queue_for
+from grmd_gui.ui.panels.method_names import method_options
 from grmd_gui.ui.panels.score import ScorePanel
-from grmd_gui.ui.state.lane import Job, Lane
-from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.state.workspace import LARGE, Source
-from grmd_gui.ui.widgets.basics import (
-    Choice,
-    Text,
-    button,
-    column,
-    holding,
-    row,
-    scroller,
-    tooltip,
-)
+from grmd_gui.ui.state.jobs import Job
+from grmd_gui.ui.state.state import State
+from grmd_gui.ui.state.views import Ranker
+from grmd_gui.ui.state.workspace import LARGE
+from grmd_gui.ui.widgets.controls import Choice, Text, button, tooltip
+from grmd_gui.ui.widgets.layout import column, holding, row, scroller
 from grmd_gui.ui.widgets.slider import ParameterRow
 
 TRACE_POINTS = 21
 
 
-def method_options() -> dict[str, str]:
-    return {name: f"{method.label()}  ({method.fidelity})" for name, method in METHODS.items()}
-
-
 class ParameterPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__()
-        self.session, self.score = session, ScorePanel(session)
+        self.state, self.session, self.score = state, state.session, ScorePanel(state)
         self.rows: dict[str, ParameterRow] = {}
         self.choices: dict[str, Choice] = {}
         self._built: type[Method] | None = None
         self._traces: dict[str, tuple[object, Array]] = {}
-        self._idle = Lane(self)
+        self._unavailable: object = None
+        self._idle = queue_for(self)
 
         self.method = Choice("Method", method_options())
         for position, method in enumerate(METHODS.values()):
-            about = tooltip(method.summary(), method.source, "† Transductive" * method.transductive)
+            about = tooltip(
+                method.summary(), method.source, "† Transductive" if method.transductive else ""
+            )
             self.method.setItemData(position, about, Qt.ItemDataRole.ToolTipRole)
         self.offer = button(
             "Try calibrated matching",
-            lambda: session.set_method("calibrated"),
+            lambda: state.editor.set_method("calibrated"),
             "This project's own method. It needs no tuning, and usually ranks better than GRMD.",
         )
         self.about = Text(quiet=True)
         self._scroll = scroller("Parameters")
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.buttons = row()
-        self.buttons.setSpacing(2)
+        self._buttons = row()
+        self._buttons.setSpacing(2)
         line = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
         parts = (
             self.score,
@@ -68,29 +63,34 @@ class ParameterPanel(QWidget):
             self.offer,
             self.about,
             (self._scroll, 1),
-            self.buttons,
+            self._buttons,
         )
         self.setLayout(column(*parts, margin=6))
 
-        self.method.chosen.connect(session.set_method)
-        session.requested.connect(self._follow_request)
-        session.shown.connect(self._show_values)
-        session.rested.connect(self._trace)
-        session.opening.changed.connect(self._idle.cancel)
+        self.method.chosen.connect(state.editor.set_method)
+        state.session.requested.connect(self._follow_request)
+        state.session.shown.connect(self._show_values)
+        state.session.rested.connect(self._trace)
+        state.opener.queue.changed.connect(self._idle.cancel)
         self._follow_request()
+
+    def add_button(self, widget: QPushButton) -> None:
+        """Into the row beneath the sliders, which is shared out by the lengths of their texts."""
+        widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance(widget.text()) + 14)
+        self._buttons.addWidget(widget, len(widget.text()) + 2)
 
     def _build(self, method: type[Method]) -> None:
         self._built, self.rows, self.choices, self._traces = method, {}, {}, {}
-        form, session = QFormLayout(), self.session
+        form, state = QFormLayout(), self.state
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(4)
         self.preset = None
-        if session.settings.has_presets:
+        if state.session.settings.has_presets:
             self.preset = Choice("Preset", {name: name for name in presets()})
             self.preset.setPlaceholderText("custom")
             self.preset.setToolTip(tooltip("The paper's parameters for each of its datasets."))
             self.preset.chosen.connect(
-                lambda name: session.use(Source(Settings.of(method.name, name)))
+                lambda name: state.editor.use(Ranker(Settings.of(method.name, name)))
             )
             form.addRow("Preset", self.preset)
         for name, parameter in method.parameters().items():
@@ -104,10 +104,10 @@ class ParameterPanel(QWidget):
             else:
                 self.rows[name] = ParameterRow(parameter)
                 self.rows[name].edited.connect(self._edit)
-                self.rows[name].dragging.connect(session.set_dragging)
+                self.rows[name].dragging.connect(state.editor.set_dragging)
                 form.addRow(self.rows[name])
         if old := self._scroll.takeWidget():
-            session.set_dragging(False)  # a slider that was held will never be released
+            state.editor.set_dragging(False)  # a slider that was held will never be released
             old.deleteLater()  # one of its controls may be the caller
             old.setParent(self)
         self._scroll.setWidget(holding(form))
@@ -115,9 +115,10 @@ class ParameterPanel(QWidget):
         self.method.show_value(method.name)
         self.method.setToolTip(tooltip(method.summary(), method.source))
         self.offer.setVisible(method.name == "grmd")
+        self._unavailable = None
 
     def _edit(self, name: str, value: object) -> None:
-        self.session.set_parameters({name: value})
+        self.state.editor.set_parameters({name: value})
 
     def _follow_request(self) -> None:
         request, settings = self.session.request, self.session.settings
@@ -135,10 +136,15 @@ class ParameterPanel(QWidget):
 
     def _show_values(self) -> None:
         request, view = self.session.request, self.session.view
-        method = request.source.settings[request.direction]
+        method = request.ranker.settings[request.direction]
         space = (
-            view.outcome.space if view and view.outcome and view.outcome.method == method else None
+            view.evaluation.space
+            if view and view.evaluation and view.evaluation.method == method
+            else None
         )
+        if view and view.unavailable != self._unavailable:
+            self._unavailable = view.unavailable
+            self.method.update_options(method_options(view.unavailable), view.unavailable)
         for name, widget in self.rows.items():
             if method[name] != AUTO:
                 widget.show_value(method[name])
@@ -147,10 +153,12 @@ class ParameterPanel(QWidget):
         for name, choice in self.choices.items():
             choice.show_value(method[name])
         lines = [f"Parameters for {TITLES[request.direction].lower()}"]
-        if request.source.model:
-            assert request.source.path
-            data = request.source.model.dataset_name
-            lines = [f"{request.source.path.name}, as it was trained on {data}."]
+        if not method.parameters():
+            lines = [method.summary()]
+        if request.ranker.model:
+            assert request.ranker.path
+            data = request.ranker.model.dataset_name
+            lines = [f"{request.ranker.path.name}, as it was trained on {data}."]
             if self.rows and self._scroll.isEnabled():
                 lines.append("Any change trains anew on this data.")
         if method.transductive:
@@ -160,33 +168,31 @@ class ParameterPanel(QWidget):
     def _trace_key(self, name: str) -> object:
         """A slider's trace holds until something other than that slider changes."""
         request = self.session.request
-        others = request.source.settings[request.direction].values() | {name: None}
+        others = request.ranker.settings[request.direction].values() | {name: None}
         return (
             request.workspace,
             request.direction,
-            request.protocol.gallery,
-            request.protocol.top,
+            replace(request.protocol, split="validation"),
             others,
         )
 
     def _trace(self) -> None:
         request = self.session.request
-        workspace, method = request.workspace, request.source.settings[request.direction]
-        if not workspace or workspace.obstacle or request.source.model or not method.quick:
+        workspace, method = request.workspace, request.ranker.settings[request.direction]
+        if not workspace or not workspace.can_train or request.ranker.model or not method.quick:
             return
         if len(workspace.dataset) > LARGE and request.protocol.split != "validation":
             return
 
-        def work(name: str) -> Array:
+        def work(name: str) -> tuple[Array, str]:
             values = [method.parameters()[name].at(at) for at in np.linspace(0, 1, TRACE_POINTS)]
-            validation = workspace.experiment(request.protocol, "validation")
-            return sweep(
-                validation, method, request.direction, {name: values}, request.protocol.top
-            )
+            validation = workspace.experiment(replace(request.protocol, split="validation"))
+            trace = sweep(validation, method, request.direction, {name: values})
+            return trace, validation.scorer.headline.name
 
-        def done(name: str, trace: Array) -> None:
-            self._traces[name] = self._trace_key(name), trace
-            self.rows[name].show_trace(trace)
+        def done(name: str, found: tuple[Array, str]) -> None:
+            self._traces[name] = self._trace_key(name), found[0]
+            self.rows[name].show_trace(*found)
 
         for name, widget in self.rows.items():
             known = self._traces.get(name, (None,))[0] == self._trace_key(name)

@@ -6,30 +6,33 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from grmd_gui.common.arrays import Array, sides
-from grmd_gui.data.splits import Partition
-from grmd_gui.reports.figures import TITLES, item_card
+from grmd_gui.evaluation.task import Task
+from grmd_gui.reports.cards import item_card, merit_text
+from grmd_gui.reports.figures import TITLES
 from grmd_gui.reports.plots import Card
-from grmd_gui.ui.state.session import Selection, Session
-from grmd_gui.ui.state.workspace import FreeQuery
-from grmd_gui.ui.widgets.basics import Choice, Switch, Text, button, column, named, row, tooltip
+from grmd_gui.ui.state.browser import Selection
+from grmd_gui.ui.state.state import State
+from grmd_gui.ui.state.views import FreeQuery
 from grmd_gui.ui.widgets.cards import CardGrid
+from grmd_gui.ui.widgets.controls import Choice, Switch, Text, button, named, tooltip
+from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 _INVITATION = "Type a sentence, or drop a picture"
 
 
 class QueryPanel(QWidget):
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
         super().__init__()
-        self.session = session
+        self.state, self.session = state, state.session
         self.positions: Array = np.empty(0, dtype=int)  # among the split's queries, as listed
         self._selection: Selection | None = None
-        self._partition: Partition | None = None
-        self._classes: tuple[str, ...] = ()
+        self._task: Task | None = None
+        self._classes: tuple[str, ...] | None = None
         self._words: list[str] = []
         self._matches: Array | None = None
         self._asked: object = None
-        self._listed: object = None  # the outcome whose APs are on the cards
+        self._listed: object = None  # the evaluation whose scores are on the cards
 
         self.direction = Switch(
             "Direction",
@@ -62,16 +65,16 @@ class QueryPanel(QWidget):
             )
         )
 
-        self.direction.chosen.connect(session.set_direction)
+        self.direction.chosen.connect(state.browser.set_direction)
         self.search.returnPressed.connect(self._search)
         self.words.textChanged.connect(self._refilter)
         self.label.chosen.connect(self._refilter)
         self.order.chosen.connect(self._refilter)
         self.grid.picked.connect(self._ask)
         self.grid.reached.connect(self._ask)
-        session.requested.connect(self._follow_request)
-        session.shown.connect(self._show)
-        session.selected.connect(self._select)
+        state.session.requested.connect(self._follow_request)
+        state.session.shown.connect(self._show)
+        state.browser.selected.connect(self._select)
         self._follow_request()
 
     def filter_class(self, position: int) -> None:
@@ -99,11 +102,11 @@ class QueryPanel(QWidget):
 
     def _search(self) -> None:
         if text := self.search.text().strip():
-            self.session.search(text)
+            self.state.browser.search(text)
 
     def _ask(self, listed: int) -> None:
-        assert self._partition
-        self.session.ask(int(self._partition.queries[self.positions[listed]]))
+        assert self._task
+        self.state.browser.ask(int(self._task.queries.rows[self.positions[listed]]))
 
     def _refilter(self) -> None:
         self._matches = None
@@ -116,55 +119,63 @@ class QueryPanel(QWidget):
         self.search.setEnabled(not reason)
         self.search.setPlaceholderText("No search by sentence" if reason else _INVITATION)
         self.search.setToolTip(tooltip(reason) if reason else "")
-        if not view or not (outcome := view.outcome):
+        if not view or not (evaluation := view.evaluation):
             self.grid.empty_text = "Nothing here is scored, so no queries are listed."
             self.count.clear()
             self._listed = None
             return self.grid.show_cards(0, None)
-        dataset, rows, ap = view.dataset, outcome.partition.queries, outcome.measures.ap
-        if outcome.partition is not self._partition:
-            self._partition, self._selection, self._matches, self._words = (
-                outcome.partition,
-                None,
-                None,
-                [],
-            )
+        dataset, task = view.dataset, evaluation.task
+        if task is not self._task:
+            self._follow_task(task)
         if dataset.classes is not self._classes:
             self._classes = dataset.classes
             self.label.offer({-1: "All classes"} | dict(enumerate(dataset.classes)))
-        if self._matches is not None and outcome is self._listed:
+            self.label.setVisible(dataset.has_labels)
+        if self._matches is not None and evaluation is self._listed:
             return self._mark(view.position)
-        self._listed = outcome
+        self._listed = evaluation
         if self._matches is None:
             self._matches = self._filter()
         positions = self._matches
         if self.order.value:
-            positions = positions[np.argsort(self.order.value * ap[positions])]
+            positions = positions[np.argsort(self.order.value * evaluation.merits[positions])]
         self.positions = positions
 
         def card(listed: int) -> Card:
-            value = ap[positions[listed]]
-            found = item_card(dataset, rows[positions[listed]], sides(outcome.direction)[0])
-            return replace(found, note="" if np.isnan(value) else f"{value:.2f}")
+            position = positions[listed]
+            found = item_card(dataset, task.queries.rows[position], sides(task.direction)[0])
+            return replace(found, note=merit_text(evaluation, position, brief=True))
 
         self._mark(view.position)
         self.grid.empty_text = "No query matches these filters."
         self.grid.show_cards(len(positions), card, width=104)
-        part = "" if len(positions) == len(rows) else f"{len(positions):,} of "
-        detail = f": {self._selection.title}" if self._selection else ", each with its AP"
-        detail = "" if part and not self._selection else detail
-        self.count.setText(f"{part}{len(rows):,} {outcome.partition.split} queries{detail}")
-        self.clear.setVisible(bool(part or self._selection))
+        total = f"{len(task.queries):,} {evaluation.partition.split} queries"
+        is_filtered = len(positions) < len(task.queries)
+        if self._selection:
+            self.count.setText(f"{len(positions):,} of {total}: {self._selection.title}")
+        elif is_filtered:
+            self.count.setText(f"{len(positions):,} of {total}")
+        else:
+            merit = "its partner's rank" if task.relevance == "pair" else "its AP"
+            self.count.setText(f"{total}, each with {merit}")
+        self.clear.setVisible(is_filtered or self._selection is not None)
+
+    def _follow_task(self, task: Task) -> None:
+        """A selection is of one task's queries, and outlasts only a change of measure."""
+        old, self._task, self._matches = self._task, task, None
+        if not old or not np.array_equal(old.queries.rows, task.queries.rows):
+            self._selection = None
+        self._words = []
 
     def _mark(self, position: int | None) -> None:
         self.grid.mark(next(iter(np.flatnonzero(self.positions == position).tolist()), None))
 
     def _filter(self) -> Array:
-        assert self.session.view and self._partition
-        dataset, rows = self.session.view.dataset, self._partition.queries
+        assert self.session.view and self._task
+        dataset, rows = self.session.view.dataset, self._task.queries.rows
         keep = np.ones(len(rows), dtype=bool)
         if self.label.value >= 0:
-            keep &= dataset.labels[rows, self.label.value]
+            keep &= self._task.queries.labels[:, self.label.value]
         if self._selection:
             keep &= np.isin(rows, self._selection.rows)
         for word in self.words.text().casefold().split():

@@ -9,23 +9,24 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from grmd_gui.common.arrays import sides
-from grmd_gui.models.search import Hit, Ranking
-from grmd_gui.reports.figures import MARKS, result_card
+from grmd_gui.models.search import Hit
+from grmd_gui.reports.cards import key_to_marks, merit_text, result_card
 from grmd_gui.reports.plots import Card
-from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.state.workspace import View
-from grmd_gui.ui.widgets.basics import Text, button, column, row
+from grmd_gui.ui.state.state import State
+from grmd_gui.ui.state.views import View
 from grmd_gui.ui.widgets.cards import CardGrid, CardView
+from grmd_gui.ui.widgets.controls import Text, button
+from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 _PAGE = 32  # hits are scored a page at a time
 _PREPARED = 1000
 
 
-def cards_of(
-    ranking: Ranking | None, query_row: int | None, notes: dict[int, str] | None = None
-) -> tuple[int, Callable[[int], Card]]:
-    """What a `CardGrid` needs to show a ranking. `notes` go by the dataset's rows."""
+def cards_of(view: View) -> tuple[int, Callable[[int], Card]]:
+    """What a `CardGrid` needs to show a view's ranking."""
+    ranking, request = view.ranking, view.request
+    notes = dict.fromkeys(request.right, "right") | dict.fromkeys(request.wrong, "wrong")
     pages: dict[int, list[Hit]] = {}
 
     def card(rank: int) -> Card:
@@ -33,16 +34,17 @@ def cards_of(
         page, within = divmod(rank, _PAGE)
         if page not in pages:
             pages[page] = ranking.hits(slice(page * _PAGE, (page + 1) * _PAGE))
-        found = result_card(ranking, rank, hit := pages[page][within], query_row)
-        return replace(found, note=notes[hit.row]) if notes and hit.row in notes else found
+        hit = pages[page][within]
+        found = result_card(ranking, rank, hit, view.row, view.relevance)
+        return replace(found, note=notes.get(hit.row, ""))
 
     return len(ranking or ()), card
 
 
 class ResultsPanel(QWidget):
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
         super().__init__()
-        self.session, self._thumbnails = session, thumbnails
+        self.state, self.session, self._thumbnails = state, state.session, thumbnails
         self.card_actions: list[QAction] = []  # for the context menu
         self._query: object = None
         self._prepared: object = None
@@ -50,7 +52,7 @@ class ResultsPanel(QWidget):
         self.query = CardView("Query", thumbnails)
         self.query.setFixedSize(150, 136)
         self.title, self.detail, self.key = Text("Opening…", 1.3), Text(), Text(quiet=True)
-        self.back = button("← Back", session.back, "Return to the previous query.")
+        self.back = button("← Back", state.browser.back, "Return to the previous query.")
         self.back.setAccessibleName("Back")
         self.back.setEnabled(False)
         self.grid = CardGrid("Ranked results", thumbnails)
@@ -58,12 +60,12 @@ class ResultsPanel(QWidget):
         words = column(row((self.title, 1), self.back), self.detail, None, self.key)
         self.setLayout(column(row(self.query, (words, 1)), (self.grid, 1), margin=6))
 
-        self.grid.picked.connect(lambda rank: session.follow(self.row_at(rank)))
+        self.grid.picked.connect(lambda rank: state.browser.follow(self.row_at(rank)))
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(self._show_menu)
-        session.shown.connect(self._show)
-        session.opening.changed.connect(self._show_waiting)
-        session.rested.connect(self._prepare_pictures)
+        state.session.shown.connect(self._show)
+        state.opener.queue.changed.connect(self._show_waiting)
+        state.session.rested.connect(self._prepare_pictures)
 
     def row_at(self, rank: int) -> int:
         ranking = self.session.view and self.session.view.ranking
@@ -88,7 +90,7 @@ class ResultsPanel(QWidget):
 
     def _show_waiting(self) -> None:
         if not self.session.view:
-            self.title.setText("Opening…" if self.session.opening.jobs else "No dataset is open")
+            self.title.setText("Opening…" if self.state.opener.queue.jobs else "No dataset is open")
 
     def _show(self) -> None:
         view = self.session.view
@@ -96,41 +98,39 @@ class ResultsPanel(QWidget):
         request, ranking = view.request, view.ranking
         self.query.show_card(view.query)
         self.query.setFixedWidth(260 if view.query and view.query.text else 150)
-        self.back.setEnabled(bool(self.session.trail))
+        self.back.setEnabled(bool(self.state.browser.trail))
         self.title.setText(_title(view))
         self.detail.setText(_detail(view))
-        key = [] if view.row is None else [MARKS]
-        if key and ranking and ranking.index.space.chance:
+        key = [] if view.row is None else [key_to_marks(view.relevance)]
+        if key and ranking and ranking.index.space.chance and view.relevance == "class":
             key.append("Percentages are the chance of sharing the query's class.")
         self.key.setText(" ".join(key))
         self.grid.empty_text = view.problem
-        notes = dict.fromkeys(request.right, "right") | dict.fromkeys(request.wrong, "wrong")
-        self.grid.show_cards(*cards_of(ranking, view.row, notes), width=112)
+        self.grid.show_cards(*cards_of(view), width=112)
         if (query := (request.query, request.direction)) != self._query:
             self._query = query
             self.grid.scrollToTop()
 
     def _prepare_pictures(self) -> None:
         view = self.session.view
-        if (
-            view
-            and view.outcome
-            and view.dataset.pictures
-            and view.outcome.partition is not self._prepared
-        ):
-            self._prepared = view.outcome.partition
-            paths = [
-                view.dataset.pictures[row] for row in view.outcome.partition.gallery[:_PREPARED]
-            ]
+        if not view or not view.evaluation or not view.dataset.pictures:
+            return
+        if view.evaluation.partition is not self._prepared:
+            self._prepared, pictures = view.evaluation.partition, view.dataset.pictures
+            paths = dict.fromkeys(
+                pictures[row] for row in view.evaluation.partition.gallery[:_PREPARED]
+            )
             self._thumbnails.prepare(paths, 90 * self.devicePixelRatio())
 
 
 def _title(view: View) -> str:
-    if view.outcome and view.position is not None and view.query:
-        ap, top = view.outcome.measures.ap[view.position], view.outcome.top
-        measure = "" if np.isnan(ap) else f"  ·  AP{f'@{top}' if top else ''} {ap:.3f}"
-        return view.query.label[:60] + measure
-    return (view.query.label[:60] or "Search") if view.query else view.dataset.name
+    if not view.query:
+        return view.dataset.name
+    parts = [view.query.label[:60]]
+    if view.evaluation and view.position is not None:
+        merit = merit_text(view.evaluation, view.position)
+        parts.append(merit[:1].upper() + merit[1:])
+    return "  ·  ".join(filter(None, parts)) or "Search"
 
 
 def _detail(view: View) -> str:
@@ -138,14 +138,18 @@ def _detail(view: View) -> str:
     if not ranking:
         return ""
     kind = "pictures" if sides(ranking.direction)[1] == "image" else "texts"
-    if view.outcome and view.position is not None:
-        relevant = int(view.outcome.judge.relevant(slice(view.position, view.position + 1)).sum())
-        text = (
-            f"{len(ranking):,} {view.outcome.partition.gallery_name} {kind} ranked, "
-            f"{relevant:,} relevant."
+    if view.evaluation and view.position is not None and view.row is not None:
+        gallery, relevant = (
+            view.evaluation.partition.gallery_name,
+            view.evaluation.relevant(view.position),
         )
-        if len(found := np.flatnonzero(ranking.rows == view.row)):
-            text += f" Its partner is at rank {int((ranking.order == found[0]).argmax()) + 1:,}."
+        text = f"{len(ranking):,} {gallery} {kind} ranked, {relevant.sum():,} relevant."
+        is_partner = dataset.picture_of[ranking.rows[ranking.order]] == dataset.picture_of[view.row]
+        ranks = [f"{rank + 1:,}" for rank in np.flatnonzero(is_partner)]
+        if len(ranks) > 1:
+            text += f" Its captions are at ranks {', '.join(ranks[:8])}{'…' if ranks[8:] else '.'}"
+        elif ranks and view.relevance == "class":
+            text += f" Its partner is at rank {ranks[0]}."
     else:
         text = (
             f"All {len(ranking):,} {kind} ranked, whatever their split. This query is not scored."
@@ -154,5 +158,5 @@ def _detail(view: View) -> str:
         caption = dataset.texts[view.row]
         text += f"\nCaption: {caption[:110]}{'…' if len(caption) > 110 else ''}"
     if request.right or request.wrong:
-        text += "\nRe-ranked by your marks, which AP and MAP leave out."
+        text += "\nRe-ranked by your marks, which the scores leave out."
     return text

@@ -3,30 +3,35 @@
 from dataclasses import replace
 from functools import partial
 
-from grmd_gui.reports.study import Study
+from grmd_gui.reports import catalogue
+from grmd_gui.reports.cards import merit_text
+from grmd_gui.studies.analysis import Analysis
 from grmd_gui.ui.dialogs import files
+from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.panels.insight import Tab
-from grmd_gui.ui.panels.parameters import method_options
+from grmd_gui.ui.panels.method_names import method_options
 from grmd_gui.ui.panels.results import cards_of
+from grmd_gui.ui.state.answers import answer
 from grmd_gui.ui.state.exports import remarked
-from grmd_gui.ui.state.lane import Job, Lane
-from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.state.wording import worded
-from grmd_gui.ui.state.workspace import Source, View
-from grmd_gui.ui.widgets.basics import Choice, Text, column, row
+from grmd_gui.ui.state.jobs import Job
+from grmd_gui.ui.state.messages import worded
+from grmd_gui.ui.state.state import State
+from grmd_gui.ui.state.views import Ranker, View
 from grmd_gui.ui.widgets.cards import CardGrid, CardView
+from grmd_gui.ui.widgets.controls import Choice, Text
+from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 
 class SideBySide(Tab):
-    def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
-        super().__init__(session, thumbnails)
+    def __init__(self, state: State, thumbnails: Thumbnails) -> None:
+        super().__init__(state, thumbnails)
         self.query = CardView("Query", thumbnails)
         self.query.setFixedSize(260, 110)
         self.methods = [Choice(f"{side} method", method_options()) for side in ("Left", "Right")]
         self.methods[1].show_value("cca")
         self.grids = [CardGrid(f"{side} results", thumbnails) for side in ("Left", "Right")]
-        self.scores, self._lanes = [Text(), Text()], [Lane(self), Lane(self)]
+        self.scores, self._queues = [Text(), Text()], [queue_for(self), queue_for(self)]
         halves = zip(self.methods, self.scores, self.grids, strict=True)
         self.setLayout(
             column(
@@ -40,30 +45,35 @@ class SideBySide(Tab):
 
     def draw(self, view: View) -> None:
         self.query.show_card(view.query)
+        usable = [name for name in method_options() if name not in view.unavailable]
         for side, choice in enumerate(self.methods):
-            source = Source(self.session.settings_for(choice.value))
+            choice.update_options(method_options(view.unavailable), view.unavailable)
+            if usable and choice.value not in usable:
+                other = self.methods[1 - side].value
+                choice.show_value(next((name for name in usable if name != other), usable[0]))
+            ranker = Ranker(self.state.editor.settings_for(choice.value))
             request = replace(
-                view.request, source=source, pinned=None, extra="", right=(), wrong=()
+                view.request, ranker=ranker, pinned=None, extra="", right=(), wrong=()
             )
-            assert request.workspace
             self.scores[side].setText("Training…")
-            work = partial(request.workspace.answer, request)
-            self._lanes[side].replace(
+            work = partial(answer, request)
+            self._queues[side].replace(
                 Job("Training", work, partial(self._show, side), partial(self._fail, side))
             )
 
     def _show(self, side: int, view: View) -> None:
-        outcome, text = view.outcome, view.problem
-        if outcome and view.position is not None:
-            text = (
-                f"AP {outcome.measures.ap[view.position]:.3f}; {outcome.partition.split} MAP "
-                f"{outcome.measures.map:.3f}"
-            )
-            settings = view.request.source.settings
+        evaluation, text = view.evaluation, view.problem
+        if evaluation and view.position is not None:
+            merit, measure = merit_text(evaluation, view.position), evaluation.headline.name
+            split = evaluation.partition.split.capitalize()
+            text = f"{split} {measure} {evaluation.score:.3f}; {merit}"
+            settings = view.request.ranker.settings
             if not settings.is_default:
-                text = " ".join([f"{text}.", *self.session.look(outcome.partition.split, settings)])
+                text = " ".join(
+                    [f"{text}.", *self.state.peeking.look(evaluation.partition.split, settings)]
+                )
         self.scores[side].setText(text)
-        self.grids[side].show_cards(*cards_of(view.ranking, view.row))
+        self.grids[side].show_cards(*cards_of(view))
 
     def _fail(self, side: int, error: Exception) -> None:
         self.scores[side].setText(worded(error))
@@ -72,11 +82,16 @@ class SideBySide(Tab):
     def ask_export(self) -> None:
         view = self.session.view
         if not view or view.row is None:
-            return self.session.warned.emit("Pick one of the listed queries first.")
-        chosen = [self.session.settings_for(choice.value) for choice in self.methods]
+            return self.state.messages.warn("Pick one of the listed queries first.")
+        chosen = [self.state.editor.settings_for(choice.value) for choice in self.methods]
         request, query = view.request, view.dataset.ids[view.row]
-        study = Study(view.dataset, chosen, request.protocol, [request.direction], query=query)
-        remarks = self.session.remarks(request.protocol.split, *chosen)
+        analysis = Analysis(
+            view.dataset, chosen, request.protocol, [request.direction], query=query
+        )
+        remarks = self.state.peeking.remarks(request.protocol.split, *chosen)
         files.export_figure(
-            self, self.session, "query", lambda: remarked(study.figure("query"), remarks)
+            self,
+            self.state,
+            "query",
+            lambda: remarked(catalogue.figure(analysis, "query"), remarks),
         )

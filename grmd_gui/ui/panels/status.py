@@ -3,16 +3,17 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from grmd_gui.ui.state.lane import Lane
-from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.widgets.basics import Text, button, named, row
+from grmd_gui.ui.state.jobs import JobQueue
+from grmd_gui.ui.state.state import State
+from grmd_gui.ui.widgets.controls import Text, button, named
+from grmd_gui.ui.widgets.layout import row
 
 
 class Activity(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__()
-        self._lanes = session.opening, session.jobs, session.live
-        self._jobs = session.jobs
+        self._queues = state.opener.queue, state.jobs, state.session.queue
+        self._jobs = state.jobs
         self._seen: object = None
         self.text = Text(wrap=False)
         self.bar = named(QProgressBar(textVisible=False), "Progress")
@@ -23,8 +24,8 @@ class Activity(QWidget):
         self.setFixedHeight(self.stop.maximumHeight())
         self._timer = QTimer(self, interval=150)
         self._timer.timeout.connect(self._show)
-        for lane in self._lanes:
-            lane.changed.connect(self._wake)
+        for queue in self._queues:
+            queue.changed.connect(self._wake)
         self._show()
         self._wake()  # the first dataset began to open before this was made
 
@@ -32,21 +33,21 @@ class Activity(QWidget):
         if not self._timer.isActive():
             self._timer.start()
 
-    def _busy(self) -> Lane | None:
-        return next((lane for lane in self._lanes if lane.jobs), None)
+    def _busy(self) -> JobQueue | None:
+        return next((queue for queue in self._queues if queue.jobs), None)
 
     def cancel(self) -> None:
-        if lane := self._busy():
-            lane.cancel(lane.jobs[0])  # the one on show; those queued behind it go on
+        if queue := self._busy():
+            queue.cancel(queue.jobs[0])  # the one on show; those queued behind it go on
 
     def escape(self) -> None:
         """A key is easily pressed in passing, so it never stops a file from being saved."""
-        if (lane := self._busy()) and not lane.jobs[0].saves:
+        if (queue := self._busy()) and not queue.jobs[0].saves:
             self.cancel()
 
     def _show(self) -> None:
-        lane = self._busy()
-        job = lane.jobs[0] if lane else None
+        queue = self._busy()
+        job = queue.jobs[0] if queue else None
         lasting = job is not None and job is self._seen  # a quick job would only flicker
         self._seen = job
         for widget in (self.text, self.bar, self.stop):

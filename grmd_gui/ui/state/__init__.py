@@ -1,1 +1,1 @@
-"""What the window shows, and the threads that compute it. No widgets."""
+"""What the window shows, and the jobs that compute it. Plain Python: no Qt."""

@@ -10,9 +10,10 @@ import xxhash
 from grmd_gui.common.archive import read_archive, write_archive
 from grmd_gui.common.files import replacing, state_folder
 from grmd_gui.data.dataset import Dataset
-from grmd_gui.evaluation.judge import Measures
+from grmd_gui.evaluation.measures import Measure, Measures
 from grmd_gui.methods.settings import Settings
-from grmd_gui.studies.comparison import Comparison, Entry, Protocol, Run
+from grmd_gui.studies.protocol import Protocol
+from grmd_gui.studies.results import Comparison, Entry, SplitResult, Summary
 from grmd_gui.ui.state.history import version_of
 
 
@@ -21,7 +22,7 @@ def keep(comparison: Comparison) -> None:
         {
             "name": entry.name,
             "parameters": entry.settings.values(),
-            "runs": list(map(_plain, entry.runs)),
+            "results": list(map(_plain, entry.results)),
             "error": entry.error,
         }
         for entry in comparison.entries
@@ -45,19 +46,26 @@ def kept(dataset: Dataset) -> Comparison | None:
         return None
 
 
-def _plain(run: Run) -> dict[str, Any]:
-    measures = {direction: vars(found) for direction, found in run.measures.items()}
-    return vars(run) | {"settings": run.settings.values(), "measures": measures}
+def _plain(result: SplitResult) -> dict[str, Any]:
+    summaries = {side: asdict(summary) for side, summary in result.summaries.items()}
+    for summary in summaries.values():  # the archive keeps "kind" for itself
+        summary["measured"] = [(found["kind"], found["cutoff"]) for found in summary["measured"]]
+    return vars(result) | {"settings": result.settings.values(), "summaries": summaries}
+
+
+def _summary(plain: dict[str, Any]) -> Summary:
+    measured = tuple(Measure(*found) for found in plain.pop("measured"))
+    return Summary(measured, Measures(**plain.pop("measures")), **plain)
 
 
 def _entry(plain: dict[str, Any]) -> Entry:
-    name, runs = plain["name"], []
-    for run in plain["runs"]:
-        settings = Settings.from_values(name, run.pop("settings"))
-        measures = {side: Measures(**found) for side, found in run.pop("measures").items()}
-        runs.append(Run(settings=settings, measures=measures, **run))
+    name, results = plain["name"], []
+    for result in plain["results"]:
+        settings = Settings.from_values(name, result.pop("settings"))
+        summaries = {side: _summary(found) for side, found in result.pop("summaries").items()}
+        results.append(SplitResult(settings=settings, summaries=summaries, **result))
     settings = Settings.from_values(name, plain["parameters"])
-    return Entry(name, settings, runs=tuple(runs), error=plain["error"])
+    return Entry(name, settings, results=tuple(results), error=plain["error"])
 
 
 def _file(dataset: Dataset) -> Path:

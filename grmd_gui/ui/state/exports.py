@@ -5,47 +5,50 @@ from dataclasses import replace
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.text import tidy
 from grmd_gui.models.feedback import Marks
-from grmd_gui.reports import figures
+from grmd_gui.reports import cards, figures
+from grmd_gui.reports.catalogue import command_for
 from grmd_gui.reports.commands import Command, Word, command
 from grmd_gui.reports.plots import Card, Figure, Results
-from grmd_gui.reports.study import Study
 from grmd_gui.studies import insight
-from grmd_gui.studies.comparison import Protocol
-from grmd_gui.ui.state.workspace import Source, View
+from grmd_gui.studies.analysis import Analysis
+from grmd_gui.studies.protocol import Protocol
+from grmd_gui.studies.results import Summary
+from grmd_gui.ui.state.views import Ranker, View
 
 
-def curves(view: View) -> tuple[Figure, Figure]:
-    """The PR curves and per-class bars of the run on show, and of the pinned one if it differs."""
-    outcome, pinned = view.outcome, view.pinned
-    assert outcome
-    side, runs = outcome.direction, {outcome.label: outcome}
-    if pinned and shows_pinned(view):
-        runs["Pinned" if pinned.label == outcome.label else f"{pinned.label}, pinned"] = pinned
-    measures = {name: {side: [run.measures]} for name, run in runs.items()}
-    caption = figures.caption_of(outcome)
-    return (
-        figures.precision_recall(measures, [side], caption),
-        figures.per_class(measures, [side], view.dataset.classes, outcome.top, caption),
-    )
+def overview(view: View, kind: str, in_full: bool = False) -> Figure:
+    """A plot of the run on show, and of the pinned one if it differs.
+
+    A view holds only the measures that the window shows; `in_full` takes the others too.
+    """
+    shown, pinned = view.evaluation, view.pinned
+    assert shown
+    runs = {shown.label: shown}
+    if pinned and view.shows_pinned:
+        runs["Pinned" if pinned.label == shown.label else f"{pinned.label}, pinned"] = pinned
+    if in_full:
+        runs = {name: run.in_full(view.request.protocol.cutoffs) for name, run in runs.items()}
+    curves = {name: {shown.direction: [Summary.of(run)]} for name, run in runs.items()}
+    caption = figures.caption_of(runs[shown.label])
+    return figures.overview(kind, curves, [shown.direction], view.dataset.classes, caption)
 
 
 def figure_of(view: View, kind: str, remarks: tuple[str, ...]) -> Figure:
-    """`kind` is pr, per-class, query, map or confusion."""
-    outcome, request = view.outcome, view.request
+    """`kind` is an overview's, or query, map or confusion."""
+    evaluation, request = view.evaluation, view.request
     if kind == "query":
         return remarked(_query(view), remarks if view.position is not None else ())
-    if not outcome:
+    if not evaluation:
         raise InputError(f"{view.dataset.name} is not scored, so only a query can be exported.")
-    commands = [_study(view, request.source).command(kind)]
+    commands = [command_for(_analysis(view, request.ranker), kind)]
     if kind == "map":
-        figure = figures.shared_space(insight.Layout(outcome))
+        figure = figures.shared_space(insight.Layout(evaluation))
     elif kind == "confusion":
-        figure = figures.confusion(insight.confusion(outcome), outcome)
+        figure = figures.confusion(insight.confusion(evaluation), evaluation)
     else:
-        pr, bars = curves(view)
-        figure = pr if kind == "pr" else bars
-        if request.pinned and shows_pinned(view):
-            commands.append(_study(view, request.pinned).command(kind, "figures-pinned"))
+        figure = overview(view, kind, in_full=True)
+        if request.pinned and view.shows_pinned:
+            commands.append(command_for(_analysis(view, request.pinned), kind, "figures-pinned"))
     return remarked(replace(figure, commands=tuple(commands)), remarks)
 
 
@@ -53,18 +56,14 @@ def remarked(figure: Figure, remarks: tuple[str, ...]) -> Figure:
     return replace(figure, caption=" ".join([figure.caption, *remarks]))
 
 
-def shows_pinned(view: View) -> bool:
-    return view.pinned not in (None, view.outcome) and view.request.pinned != view.request.source
-
-
-def _study(view: View, source: Source) -> Study:
+def _analysis(view: View, ranker: Ranker) -> Analysis:
     request = view.request
-    return Study(
+    return Analysis(
         view.dataset,
-        [source.settings],
+        [ranker.settings],
         request.protocol,
         [request.direction],
-        model=source.path,
+        model=ranker.path,
         query=None if view.row is None else view.dataset.ids[view.row],
         marks=_marks(view),
     )
@@ -76,36 +75,37 @@ def _marks(view: View) -> Marks:
 
 
 def _query(view: View) -> Figure:
-    ranking, outcome, request = view.ranking, view.outcome, view.request
+    ranking, evaluation, request = view.ranking, view.evaluation, view.request
     if not ranking or not view.query:
         raise InputError("There is no ranked list to export.")
-    if outcome and view.row is not None:
-        panel = figures.query_results(outcome, view.row, ranking)
-        again = _study(view, request.source).command("query")
+    if evaluation and view.row is not None:
+        panel = figures.query_results(evaluation, view.row, ranking)
+        again = command_for(_analysis(view, request.ranker), "query")
     else:
-        method = request.source.settings.method
-        title = f"{method.label()}, {figures.TITLES[ranking.direction].lower()}"
-        panel = Results(title, view.query, figures.top_cards(ranking, view.row))
+        title = (
+            f"{request.ranker.settings.method.label()}, {figures.TITLES[ranking.direction].lower()}"
+        )
+        panel = Results(title, view.query, cards.top_cards(ranking, view.row, view.relevance))
         again = _search(view, view.query)
-    if outcome and view.position is not None:
-        sentences = [figures.caption_of(outcome), figures.MARKS]
+    if evaluation and view.position is not None:
+        sentences = [figures.caption_of(evaluation), cards.key_to_marks(view.relevance)]
     else:
         fitted = (
-            "a saved model" if request.source.model else f"the {request.protocol.split} split's fit"
+            "a saved model" if request.ranker.model else f"the {request.protocol.split} split's fit"
         )
         sentences = [f"{view.dataset.name}: every item, ranked by {fitted}."]
     if _marks(view):
-        sentences.append(figures.RERANKED)
+        sentences.append(cards.RERANKED)
     return Figure("query", (panel,), " ".join(sentences), commands=(again,))
 
 
 def _search(view: View, query: Card) -> Command:
-    source, protocol = view.request.source, view.request.protocol
+    ranker, protocol = view.request.ranker, view.request.protocol
     words: list[Word] = ["--text", tidy(query.text)]
     if query.picture is not None:
         words = ["--image", query.picture]
     words += _marks(view).options()
-    if source.path:
-        return command("search", view.dataset, (), Protocol(), *words, "--model", source.path)
-    fitted = Protocol(protocol.split, seed=protocol.seed)
-    return command("search", view.dataset, [source.settings], fitted, *words)
+    if ranker.path:
+        return command("search", view.dataset, (), Protocol(), *words, "--model", ranker.path)
+    fitted = Protocol(protocol.split, seed=protocol.seed, relevance=protocol.relevance)
+    return command("search", view.dataset, [ranker.settings], fitted, *words)

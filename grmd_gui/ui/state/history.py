@@ -1,87 +1,87 @@
-"""The settings that the user has tried: undo, and the list of runs."""
+"""The runs that the user has paused on, with their names and figures."""
 
 import time
 from dataclasses import dataclass, field
 
-from grmd_gui.data.dataset import Dataset, ImportOptions
-from grmd_gui.models.outcome import Outcome
-from grmd_gui.ui.state.workspace import Source
+from grmd_gui.data.dataset import Dataset
+from grmd_gui.models.evaluation import Evaluation
+from grmd_gui.ui.state.events import Event
+from grmd_gui.ui.state.session import Session
+from grmd_gui.ui.state.views import Ranker
 
 MOST_RUNS = 100
 
 
 @dataclass(eq=False)
 class Run:
-    source: Source
+    ranker: Ranker
     name: str = ""  # given by the user
     named_at: float = 0.0  # of two windows' names, the later wins
-    # By the data's version, oldest first; then by a description of the measure.
-    maps: dict[str, dict[str, float]] = field(default_factory=dict)
+    # The headline measure, by the data's version, oldest first; then by what was measured.
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def rename(self, name: str) -> None:
         self.name, self.named_at = name, time.time()
 
-    def note(self, outcome: Outcome) -> None:
-        maps = self.maps.setdefault(version_of(outcome.dataset), {})
-        maps[_description(outcome)] = outcome.measures.map
+    def note(self, evaluation: Evaluation) -> None:
+        scores = self.scores.setdefault(version_of(evaluation.dataset), {})
+        scores[_description(evaluation)] = evaluation.score
 
-    def map_like(self, outcome: Outcome) -> float | None:
-        """Its MAP on the same data, direction, split, gallery and measure, if that was seen."""
-        return self.maps.get(version_of(outcome.dataset), {}).get(_description(outcome))
+    def score_like(self, evaluation: Evaluation) -> float | None:
+        """Its score on the same data, direction, split, gallery and measure, if that was seen."""
+        return self.scores.get(version_of(evaluation.dataset), {}).get(_description(evaluation))
 
-    def earlier_map_like(self, outcome: Outcome) -> float | None:
-        """The same, from before the data or its encoders last changed."""
-        description, current = _description(outcome), version_of(outcome.dataset)
-        for then, maps in reversed(self.maps.items()):
-            if then != current and description in maps:
-                return maps[description]
+    def earlier_score_like(self, evaluation: Evaluation) -> float | None:
+        """The same, from before the data, its encoders or its split last changed."""
+        description, current = _description(evaluation), version_of(evaluation.dataset)
+        for then, scores in reversed(self.scores.items()):
+            if then != current and description in scores:
+                return scores[description]
         return None
 
 
 def version_of(dataset: Dataset) -> str:
     """Changes with anything that changes a run's figures, other than its own settings."""
-    return version(dataset.fingerprint, dataset.options)
+    options = dataset.options
+    return f"{dataset.fingerprint} {options.image_encoder} {options.text_encoder} {options.seed}"
 
 
-def version(fingerprint: str, options: ImportOptions) -> str:
-    return f"{fingerprint} {options.image_encoder} {options.text_encoder} {options.seed}"
-
-
-def _description(outcome: Outcome) -> str:
-    return f"{outcome.direction}, {outcome.partition.description}, top {outcome.top or 'all'}"
+def _description(evaluation: Evaluation) -> str:
+    """This is saved, so its wording is part of the state's format."""
+    measure = evaluation.headline
+    name = f"top {measure.cutoff or 'all'}" if measure.kind == "MAP" else measure.name
+    return f"{evaluation.direction}, {evaluation.partition.description}, {name}"
 
 
 class History:
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self.runs: list[Run] = []
-        self.past: list[Source] = []
-        self.future: list[Source] = []
-        self._gesture, self._until = "", 0.0
+        self.changed = Event()
+        session.rested.connect(self._note_figures)
 
-    def leave(self, source: Source, gesture: str = "", held: bool = False) -> None:
-        """Remember `source` for undo. A drag, or a quick run of one `gesture`, is one step."""
-        if not (gesture and gesture == self._gesture and time.monotonic() < self._until):
-            self.past = [*self.past[-MOST_RUNS:], source]
-        self._gesture, self._until = gesture, float("inf") if held else time.monotonic() + 0.6
-        self.future = []
+    def record(self, ranker: Ranker) -> Run:
+        """The run of `ranker`, added if new. Named and pinned runs are never dropped."""
+        for run in self.runs:
+            if run.ranker == ranker:
+                return run
+        pinned = self._session.request.pinned
+        spare = [old for old in self.runs if not old.name and old.ranker != pinned]
+        if len(spare) >= MOST_RUNS:
+            self.runs.remove(spare[0])
+        self.runs.append(Run(ranker))
+        return self.runs[-1]
 
-    def end_gesture(self) -> None:
-        self._gesture = ""
+    def pin(self, ranker: Ranker | None) -> None:
+        if ranker:
+            self.record(ranker)
+        self._session.change(pinned=ranker)
+        self.changed.emit()
 
-    def step(self, current: Source, back: bool) -> Source:
-        origin, target = (self.past, self.future) if back else (self.future, self.past)
-        self.end_gesture()
-        if not origin:
-            return current
-        target.append(current)
-        return origin.pop()
-
-    def record(self, source: Source, pinned: Source | None) -> Run:
-        """The run of `source`, added if new. Named and pinned runs are never dropped."""
-        run = next((run for run in self.runs if run.source == source), None)
-        if run is None:
-            spare = [old for old in self.runs if not old.name and old.source != pinned]
-            if len(spare) >= MOST_RUNS:
-                self.runs.remove(spare[0])
-            self.runs.append(run := Run(source))
-        return run
+    def _note_figures(self) -> None:
+        view = self._session.view
+        if view and view.evaluation:
+            self.record(view.request.ranker).note(view.evaluation)
+            if view.pinned and view.request.pinned:
+                self.record(view.request.pinned).note(view.pinned)
+            self.changed.emit()

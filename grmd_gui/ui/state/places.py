@@ -12,8 +12,8 @@ from grmd_gui.common.arrays import DIRECTIONS, Direction
 from grmd_gui.data.dataset import Dataset, ImportOptions
 from grmd_gui.methods.registry import METHODS
 from grmd_gui.methods.settings import Settings
-from grmd_gui.ui.state.history import MOST_RUNS, Run, version
-from grmd_gui.ui.state.peeking import Peeking
+from grmd_gui.ui.state.history import MOST_RUNS, Run
+from grmd_gui.ui.state.peeking import Looks
 
 _SKETCH = 32
 Plain = dict[str, Any]
@@ -25,13 +25,13 @@ class SavedRun:
     model: str | None
     name: str
     named_at: float
-    maps: dict[str, dict[str, float]]
+    scores: dict[str, dict[str, float]]
 
     @classmethod
     def of(cls, run: Run) -> "SavedRun":
-        model = str(run.source.path) if run.source.path else None
-        maps = {key: dict(found) for key, found in run.maps.items()}
-        return cls(plain_settings(run.source.settings), model, run.name, run.named_at, maps)
+        model = str(run.ranker.path) if run.ranker.path else None
+        scores = {key: dict(found) for key, found in run.scores.items()}
+        return cls(plain_settings(run.ranker.settings), model, run.name, run.named_at, scores)
 
     @property
     def identity(self) -> str:
@@ -39,10 +39,11 @@ class SavedRun:
 
     def merged(self, newer: "SavedRun") -> "SavedRun":
         named = max(newer, self, key=lambda run: (run.named_at, bool(run.name)))
-        maps = {
-            key: self.maps.get(key, {}) | newer.maps.get(key, {}) for key in self.maps | newer.maps
+        scores = {
+            key: self.scores.get(key, {}) | newer.scores.get(key, {})
+            for key in self.scores | newer.scores
         }
-        return replace(named, maps=maps)
+        return replace(named, scores=scores)
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,9 @@ class Place:
     split: str
     gallery: str | None
     top: int | None
+    relevance: str | None
     query: str | None  # an item's id
-    peeking: Peeking
+    looks: Looks
     left_at: float = field(default_factory=time.time, compare=False)
 
     def holds(self, dataset: Dataset, sketch: list[int]) -> bool:
@@ -69,6 +71,11 @@ class Place:
         shared = lowest & set(self.sketch) & set(sketch)
         return self.fingerprint == dataset.fingerprint or 2 * len(shared) > len(lowest)
 
+    def has_changed_to(self, dataset: Dataset) -> bool:
+        """Format 1, which has no sketch, made other splits, so its fingerprints cannot tell."""
+        same_reading = bool(self.sketch) and self.options == dataset.options
+        return same_reading and self.fingerprint != dataset.fingerprint
+
     def merged(self, newer: "Place") -> "Place":
         """The newer one, with the runs and the looks at Test of both."""
         runs = {run.identity: run for run in self.runs}
@@ -77,11 +84,11 @@ class Place:
         spare = [key for key, run in runs.items() if not run.name and run.settings != newer.pinned]
         for key in spare[:-MOST_RUNS]:
             del runs[key]
-        return replace(newer, runs=list(runs.values()), peeking=self.peeking.merged(newer.peeking))
+        return replace(newer, runs=list(runs.values()), looks=self.looks.merged(newer.looks))
 
     def plain(self) -> Plain:
         plain = asdict(self)
-        plain["peeking"]["marked"] = sorted(self.peeking.marked)
+        plain["looks"]["marked"] = sorted(self.looks.marked)
         return plain
 
     @classmethod
@@ -97,14 +104,14 @@ class Place:
     def _checked(cls, plain: Plain) -> "Place":
         if plain["direction"] not in DIRECTIONS or plain["split"] not in ("validation", "test"):
             raise ValueError("unknown direction or split")
-        peeking = plain["peeking"]
+        if plain["gallery"] not in (None, "test", "train", "db") or (plain["top"] or 1) < 1:
+            raise ValueError("unknown gallery or cut-off")
+        looks = plain["looks"]
         checked: Plain = {
             "options": ImportOptions(**plain["options"]),
             "sketch": list(map(int, plain["sketch"])),
             "runs": list(map(_checked_run, plain["runs"])),
-            "peeking": Peeking(
-                set(peeking["marked"]), dict(peeking["looks"]), float(peeking["since"])
-            ),
+            "looks": Looks(set(looks["marked"]), dict(looks["settings"]), float(looks["since"])),
             "left_at": float(plain["left_at"]),
         }
         return cls(**(plain | checked))
@@ -128,20 +135,21 @@ def settings_from(plain: Any) -> Settings | None:
 
 
 def _checked_run(plain: Plain) -> SavedRun:
-    maps = {
+    scores = {
         key: {measure: float(value) for measure, value in found.items()}
-        for key, found in plain["maps"].items()
+        for key, found in plain["scores"].items()
     }
     model = plain["model"] and str(Path(plain["model"]))
-    return SavedRun(plain["settings"], model, str(plain["name"]), float(plain["named_at"]), maps)
+    return SavedRun(plain["settings"], model, str(plain["name"]), float(plain["named_at"]), scores)
 
 
 def _from_format_1(plain: Plain) -> Plain:
-    """It held figures for one version of the data, and one mark for all methods."""
-    then = version(plain["fingerprint"], ImportOptions(**plain["options"]))
+    """It held one mark for all methods. Its figures are from other validation splits and, with
+    several captions to a picture, other galleries; so they count as an earlier version's."""
+    then = f"format 1: {plain['fingerprint']}"
     runs = [
-        run | {"model": None, "named_at": 0, "maps": {then: run["maps"]}} for run in plain["runs"]
+        run | {"model": None, "named_at": 0, "scores": {then: run["maps"]}} for run in plain["runs"]
     ]
-    peeking = {"marked": list(METHODS) if plain["peeked"] else [], "looks": {}, "since": 0}
+    looks = {"marked": list(METHODS) if plain["peeked"] else [], "settings": {}, "since": 0}
     kept = {key: value for key, value in plain.items() if key != "peeked"}
-    return kept | {"sketch": [], "runs": runs, "peeking": peeking, "left_at": 0}
+    return kept | {"sketch": [], "relevance": None, "runs": runs, "looks": looks, "left_at": 0}

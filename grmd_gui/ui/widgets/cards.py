@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
 
 from grmd_gui.reports.plots import COLOURS, Card
-from grmd_gui.ui.widgets.basics import tooltip
+from grmd_gui.ui.widgets.controls import tooltip
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 _ALIGN = Qt.AlignmentFlag
@@ -97,7 +97,7 @@ def describe(card: Card) -> list[str]:
         f"Rank {card.rank}{verdict}{', the true partner' * card.partner}" if card.rank else "",
         "" if chance is None else f"Chance that it shares the query's class: {chance:.0%}",
         card.text,
-        f"Class: {card.label}" if card.label else "No class",
+        f"Class: {card.label}" if card.label else "",
         card.id,
     ]
 

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from grmd_gui.reports.plots import Bars, Figure, Heatmap, Lines, colour, shortened
-from grmd_gui.ui.widgets.basics import Text, column, holding, scroller
+from grmd_gui.ui.widgets.controls import Text
+from grmd_gui.ui.widgets.layout import column, holding, scroller
 from grmd_gui.ui.widgets.plots import BarPlot, HeatmapPlot, LinePlot, Plot
 
 _PLOTS: dict[type, type[Plot]] = {Lines: LinePlot, Bars: BarPlot, Heatmap: HeatmapPlot}

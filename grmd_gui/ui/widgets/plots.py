@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QCursor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QToolTip
 
 from grmd_gui.reports.plots import Bars, Heatmap, Lines, colour, shortened
-from grmd_gui.ui.widgets.basics import tooltip
+from grmd_gui.ui.widgets.controls import tooltip
 
 DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine, Qt.PenStyle.DotLine)
 
@@ -166,7 +166,7 @@ class Plot(pg.PlotWidget):
 
 class LinePlot(Plot):
     def draw(self, panel: Lines) -> None:
-        if self.is_new(len(panel.series), panel.x_label, panel.y_label):
+        if self.is_new(len(panel.series), panel.x_label, panel.y_label, panel.x[-1]):
             self.label_axes(panel.x_label, panel.y_label)
             pens = [
                 pg.mkPen(colour(i), width=1.8 * self.devicePixelRatio(), style=DASHES[i % 4])
@@ -192,7 +192,7 @@ class BarPlot(Plot):
     def draw(self, panel: Bars) -> None:
         places, width = np.arange(len(panel.categories)), 0.8 / len(panel.series)
         if self.is_new(len(panel.series), panel.categories, panel.y_label):
-            self.label_axes("", panel.y_label)
+            self.label_axes(panel.x_label if panel.shows_x_label else "", panel.y_label)
             self.bars = [
                 pg.BarGraphItem(
                     x0=places - 0.4 + i * width,

@@ -11,13 +11,14 @@ from grmd_gui.common.arrays import Array
 from grmd_gui.common.errors import InputError
 from grmd_gui.methods.core.parameters import Parameter
 from grmd_gui.reports.plots import COLOURS
-from grmd_gui.ui.widgets.basics import Text, column, row, tooltip
+from grmd_gui.ui.widgets.controls import Text, tooltip
+from grmd_gui.ui.widgets.layout import column, row
 
 STEPS = 1000
 
 
 class TraceSlider(QSlider):
-    """Behind the groove it draws the MAP that each position would give; a dot marks the best."""
+    """Behind the groove it draws the score that each position would give; a dot marks the best."""
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -59,7 +60,7 @@ class TraceSlider(QSlider):
 
     def _paint_trace(self, trace: Array) -> None:
         floor, best = self.height() - 1.0, int(trace.argmax())
-        # Under 0.02 MAP of range is drawn small, so that noise does not look like a peak.
+        # Under 0.02 of range is drawn small, so that noise does not look like a peak.
         low = min(trace.min(), trace.max() - 0.02)
         xs = np.linspace(self._inset(), self.width() - self._inset(), len(trace))
         ys = floor - (floor - 4) * (trace - low) / (trace.max() - low)
@@ -141,12 +142,12 @@ class ParameterRow(QWidget):
             if self.box.value() != value:
                 self.box.setValue(value)
 
-    def show_trace(self, trace: Array | None) -> None:
+    def show_trace(self, trace: Array | None, measure: str = "") -> None:
         lines = [self.parameter.help]
         if trace is not None:
             best = self.parameter.at(int(trace.argmax()) / (len(trace) - 1))
             lines.append(
-                f"The green curve is validation MAP along this slider: {trace.min():.3f} at "
+                f"The green curve is validation {measure} along this slider: {trace.min():.3f} at "
                 f"worst, {trace.max():.3f} at {best:g}."
             )
         for widget in (self.slider, self.box):

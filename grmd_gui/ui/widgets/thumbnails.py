@@ -12,7 +12,8 @@ from PySide6.QtGui import QImage, QPixmap
 
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.pictures import open_picture
-from grmd_gui.ui.state.lane import Job, Lane
+from grmd_gui.ui.loop import queue_for
+from grmd_gui.ui.state.jobs import Job
 
 _MOST_BYTES = 150_000_000
 _BATCH = 6
@@ -29,7 +30,7 @@ class Thumbnails(QObject):
         self._bytes = self.misses = 0
         self._wanted: deque[Key] = deque(maxlen=200)  # what has scrolled far past is forgotten
         self._later: deque[Key] = deque()
-        self._lane = Lane(self)
+        self._queue = queue_for(self)
 
     def get(self, picture: Any, pixels: float) -> QPixmap | None:
         """None until it is ready; `arrived` follows."""
@@ -50,11 +51,11 @@ class Thumbnails(QObject):
         self._work()
 
     def clear(self) -> None:
-        self._lane.cancel()
+        self._queue.cancel()
         self._pixmaps, self._bytes, self._later = {}, 0, deque()
 
     def _work(self) -> None:
-        if self._lane.jobs:
+        if self._queue.jobs:
             return
         batch: set[Key] = set()
         urgent = bool(self._wanted)
@@ -64,7 +65,7 @@ class Thumbnails(QObject):
                 batch.add(key)
         if batch:
             done = partial(self._store, urgent)
-            self._lane.submit(Job("Thumbnails", partial(_decoded, batch), done, lambda _: None))
+            self._queue.submit(Job("Thumbnails", partial(_decoded, batch), done, lambda _: None))
         elif urgent:  # they had arrived in the meantime
             self.arrived.emit()
             self._work()

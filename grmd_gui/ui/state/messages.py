@@ -1,9 +1,10 @@
-"""Errors as the window tells them."""
+"""What the window tells the user, and how it words errors."""
 
 import re
 
-from grmd_gui.common.errors import InputError, explain
+from grmd_gui.common.errors import Cancelled, InputError, explain
 from grmd_gui.common.files import state_folder
+from grmd_gui.ui.state.events import Event
 
 _IMPORT_OPTION = re.compile(r"(?<!\S)--(map|image-encoder|text-encoder)\b")
 _OPTION = re.compile(rf"{_IMPORT_OPTION.pattern}|(?<!\S)--(top|force)\b")
@@ -19,3 +20,21 @@ def worded(
     cause, *rest = _SENTENCE_END.split(str(error))
     message = "".join([cause, *(sentence for sentence in rest if not _OPTION.search(sentence))])
     return f"{message} {choices}" if _IMPORT_OPTION.search("".join(rest)) else message
+
+
+class Messages:
+    def __init__(self) -> None:
+        self.said = Event()  # a text, in passing
+        self.warned = Event()  # a text, until it is dismissed
+
+    def say(self, text: str) -> None:
+        self.said.emit(text)
+
+    def warn(self, text: str) -> None:
+        self.warned.emit(text)
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, Cancelled):
+            self.say(f"Cancelled: {error}")
+        else:
+            self.warn(worded(error))

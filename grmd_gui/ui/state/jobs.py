@@ -1,16 +1,17 @@
-"""A worker thread whose results arrive on the window's thread."""
+"""Queues of jobs. In the window each has a worker thread; on their own they run jobs at once."""
 
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
-
-from PySide6.QtCore import QObject, Qt, Signal
+from functools import partial
+from typing import Any, TypeAlias
 
 from grmd_gui.common.errors import Cancelled, InputError
 from grmd_gui.common.progress import Board, Progress, watched_by
+from grmd_gui.ui.state.events import Event
+
+Call: TypeAlias = Callable[[], None]
 
 
 @dataclass(eq=False)
@@ -19,34 +20,38 @@ class Job:
     work: Callable[[], Any]
     done: Callable[[Any], None]
     failed: Callable[[Exception], None]
-    saves: bool = False  # writes the user's files, so closing the window lets it finish
+    saves: bool = False  # writes files, so closing the window lets it finish
     board: Board = field(default_factory=Board)
     started: bool = False
     cancelled: bool = False
 
 
-class Lane(QObject):
-    """Runs jobs one after another. Nothing of a cancelled job reaches the window."""
+class JobQueue:
+    """Runs jobs one after another. Nothing of a cancelled job is reported.
 
-    changed = Signal()
-    _posted = Signal(object)
+    `deliver` makes a call on the thread that owns the state. Without it there is no worker.
+    """
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, deliver: Callable[[Call], None] | None = None) -> None:
         self.jobs: list[Job] = []
-        self._pool, self._closed = ThreadPoolExecutor(1, "grmd"), False
-        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self.changed = Event()
+        self._deliver, self._closed = deliver, False
+        self._worker = ThreadPoolExecutor(1, "grmd")
 
     def submit(self, job: Job) -> None:
-        if not self._closed:
-            self.jobs.append(job)
-            self._pool.submit(self._run, job)
-            self.changed.emit()
+        if self._closed:
+            return
+        self.jobs.append(job)
+        self.changed.emit()
+        if self._deliver:
+            self._worker.submit(self._run, job)
+        else:
+            self._run(job)
 
     def replace(self, job: Job | None, interrupt: bool = True) -> None:
         """The newest wins. Without `interrupt`, the job under way still finishes and reports."""
         for old in self.jobs:
-            old.cancelled |= interrupt or not old.started
+            old.cancelled = interrupt or not old.started
         self.jobs = [old for old in self.jobs if not old.cancelled]
         if job:
             self.submit(job)
@@ -63,17 +68,18 @@ class Lane(QObject):
     def close(self, wait: bool = False) -> None:
         """Even without `wait`, Python waits for the thread before it exits."""
         for job in self.jobs:
-            job.cancelled |= not job.saves
+            job.cancelled = not job.saves
         self.jobs, self._closed = [], True
-        self._pool.shutdown(wait=wait)
+        self._worker.shutdown(wait=wait)
 
-    def post(self, call: Callable[[], None]) -> None:
-        """From the worker: have the window's thread make this call."""
-        if not self._closed:
-            with suppress(RuntimeError):  # the window was deleted without being closed
-                self._posted.emit(call)
+    def post(self, call: Call) -> None:
+        """From within a job: have the state's own thread make this call."""
+        if not self._deliver:
+            self._call(call)
+        elif not self._closed:
+            self._deliver(partial(self._call, call))
 
-    def _call(self, call: Callable[[], None]) -> None:
+    def _call(self, call: Call) -> None:
         if not self._closed:
             call()
 
@@ -93,10 +99,25 @@ class Lane(QObject):
             if not isinstance(error, InputError | Cancelled):
                 logging.getLogger(__name__).exception("%s failed", job.title)
             report, result = job.failed, error.with_traceback(None)
-        self.post(lambda: self._finish(job, report, result))
+        self.post(partial(self._finish, job, report, result))
 
     def _finish(self, job: Job, report: Callable[[Any], None], result: Any) -> None:
         if not job.cancelled:
             self.jobs.remove(job)
             report(result)
             self.changed.emit()
+
+
+class Loop:
+    """Makes the state's queues and timers. This one has no threads and no waits, for scripts and
+    tests; the window brings its own."""
+
+    def queue(self) -> JobQueue:
+        return JobQueue()
+
+    def later(self, seconds: float, call: Call) -> None:
+        """A further request for the same call puts it off again."""
+        call()
+
+    def forget(self, call: Call) -> None:
+        """Drop a call that `later` still holds."""

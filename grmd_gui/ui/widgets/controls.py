@@ -1,31 +1,24 @@
-"""Small widgets and layout helpers. Text given to these is never read as HTML."""
+"""Small widgets. Text given to these is never read as HTML."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette, QStandardItemModel
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QButtonGroup,
     QComboBox,
     QFrame,
-    QHBoxLayout,
     QLabel,
-    QLayout,
     QListWidget,
     QListWidgetItem,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
-Part = (
-    QWidget | QLayout | tuple[QWidget | QLayout, int] | None
-)  # with its stretch; None is a spring
+from grmd_gui.ui.widgets.layout import row
 
 
 def tooltip(*lines: str) -> str:
@@ -33,43 +26,9 @@ def tooltip(*lines: str) -> str:
     return "<qt>" + "<br>".join(html.escape(line[:600]) for line in lines if line) + "</qt>"
 
 
-def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int) -> Any:
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(6)
-    for part in parts:
-        item, stretch = part if isinstance(part, tuple) else (part, 0)
-        if item is None:
-            layout.addStretch(1)
-        elif isinstance(item, QLayout):
-            layout.addLayout(item, stretch)
-        else:
-            layout.addWidget(item, stretch)
-    return layout
-
-
-def row(*parts: Part, margin: int = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, margin)
-
-
-def column(*parts: Part, margin: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, margin)
-
-
-def holding(layout: QLayout) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
-
-
 def named(widget: Any, name: str) -> Any:
     widget.setAccessibleName(name)
     return widget
-
-
-def scroller(name: str) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    return named(area, name)
 
 
 class Text(QLabel):
@@ -131,6 +90,15 @@ class Choice(QComboBox):
         width = max(map(self.fontMetrics().horizontalAdvance, widest), default=0)
         self.view().setMinimumWidth(min(width + 40, 520))
 
+    def update_options(self, texts: Mapping[Any, str], disabled: Collection[Any]) -> None:
+        """The same values under new texts, some of them greyed out."""
+        model = self.model()
+        assert isinstance(model, QStandardItemModel)
+        for position in range(self.count()):
+            value = self.itemData(position)
+            model.item(position).setEnabled(value not in disabled)
+            model.item(position).setText(texts[value])
+
     def show_value(self, value: Any) -> None:
         with QSignalBlocker(self):
             self.setCurrentIndex(self.findData(value))
@@ -170,17 +138,24 @@ class Checklist(QListWidget):
             "{ border: 1px solid #888; width: 11px; height: 11px; margin-left: 1px; }"
         )
 
-    def offer(self, options: Mapping[str, str], ticked: Iterable[str] = ()) -> None:
+    def offer(
+        self, options: Mapping[str, str], ticked: Iterable[str] = (), disabled: Collection[str] = ()
+    ) -> None:
         with QSignalBlocker(self):
             self.clear()
             for value, text in options.items():
-                QListWidgetItem(text, self).setData(Qt.ItemDataRole.UserRole, value)
+                item = QListWidgetItem(text, self)
+                item.setData(Qt.ItemDataRole.UserRole, value)
+                if value in disabled:
+                    item.setFlags(Qt.ItemFlag.NoItemFlags)
             self.tick(ticked)
 
     def tick(self, values: Iterable[str]) -> None:
+        """These alone, less any that are disabled."""
         wanted = set(values)
         for item in map(self.item, range(self.count())):
-            on = item.data(Qt.ItemDataRole.UserRole) in wanted
+            enabled = bool(item.flags() & Qt.ItemFlag.ItemIsEnabled)
+            on = enabled and item.data(Qt.ItemDataRole.UserRole) in wanted
             item.setCheckState(Qt.CheckState.Checked if on else Qt.CheckState.Unchecked)
 
     def ticked(self) -> list[str]:

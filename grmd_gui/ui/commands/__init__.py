@@ -1,0 +1,1 @@
+"""What the menus do, where that takes more than one call."""

@@ -1,0 +1,75 @@
+"""The parts of the window's state, wired together. Each knows only those made before it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from grmd_gui.ui.state.browser import Browser
+from grmd_gui.ui.state.disk import DiskWatch
+from grmd_gui.ui.state.editor import Editor
+from grmd_gui.ui.state.history import History
+from grmd_gui.ui.state.jobs import Job, Loop
+from grmd_gui.ui.state.memory import Memory
+from grmd_gui.ui.state.messages import Messages
+from grmd_gui.ui.state.opener import Opener
+from grmd_gui.ui.state.opening import Opened, first_request
+from grmd_gui.ui.state.peeking import Looks, Peeking
+from grmd_gui.ui.state.session import Session
+from grmd_gui.ui.state.views import Ranker, Request
+
+
+class State:
+    def __init__(self, loop: Loop) -> None:
+        self.messages = Messages()
+        self.jobs = loop.queue()  # long ones, which sliders neither wait for nor cancel
+        self.session = Session(loop, self.messages)
+        self.browser = Browser(self.session)
+        self.editor = Editor(self.session)
+        self.history = History(self.session)
+        self.peeking = Peeking(self.session, self.editor)
+        self.disk = DiskWatch(loop, self.session, self.messages)
+        self.memory = Memory(loop, self.session, self.history, self.peeking, self.messages)
+        self.opener = Opener(loop, self.session, self.memory, self.messages)
+        self.opener.opened.connect(self._begin)
+        self.opener.model_opened.connect(self._use_model)
+
+    def run(self, title: str, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
+        """Queue a long job."""
+        self.jobs.submit(Job(title, work, done, self.messages.report))
+
+    def start_afresh(self) -> None:
+        """Return to the defaults, and forget what Test has shown."""
+        if workspace := self.session.workspace:
+            self.session.queue.replace(None)
+            self.browser.trail, self.peeking.looks = [], Looks(since=time.time())
+            self.editor.clear(settings_too=True)
+            first, protocol = first_request(workspace), self.session.request.protocol
+            protocol = replace(protocol, split=first.protocol.split)
+            self.session.change(
+                ranker=first.ranker,
+                pinned=first.pinned,
+                protocol=protocol,
+                query=None,
+                right=(),
+                wrong=(),
+            )
+            self.history.changed.emit()
+
+    def _begin(self, opened: Opened, request: Request) -> None:
+        self.memory.remember()  # the dataset that is being left
+        self.memory.note(opened.view.dataset.source, is_dataset=True)
+        self.browser.trail, self.disk.saved = [], None
+        self.editor.clear()
+        self.history.runs, self.peeking.looks = opened.runs, opened.looks
+        self.history.record(request.pinned or request.ranker)
+        self.session.begin(opened.view, request)
+        self.history.changed.emit()
+
+    def _use_model(self, ranker: Ranker) -> None:
+        assert ranker.path
+        self.memory.note(str(ranker.path))
+        self.browser.set_protocol(split="test")  # it has seen its validation items
+        self.editor.use(ranker)
+        if not self.session.workspace:
+            self.messages.say(f"{ranker.path.name} is open. Now open the data to search with it.")
