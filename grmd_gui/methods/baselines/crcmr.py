@@ -16,7 +16,10 @@ from grmd_gui.methods.core.standard import Data, Projection, ridge, view
 class Crcmr(Projection):
     """Codes each item over a learned dictionary, then aligns the codes of each class.
 
-    ‖JₓU − S‖² + ‖JᵧV − S‖² + μK(U, V) + rn‖W‖², on the codes J.
+    ‖JₓU − S‖² + ‖JᵧV − S‖² + μK(U, V) + rn(‖U‖² + ‖V‖²)
+
+    J holds the codes. K sums Pᵢⱼ‖row i of JₓU − row j of JᵧV‖², where P replaces each row by its
+    class mean.
     """
 
     name, title, source, fidelity = "crcmr", "CRCMR", "Shang et al., 2018", "reconstructed"
@@ -38,9 +41,14 @@ class Crcmr(Projection):
 
 @prepared
 def _coder(problem: Problem, modality: Modality, atoms: int) -> Array:
-    """Θᵀ(ΘΘᵀ + I)⁻¹, for the Θ that minimises ‖X − JΘ‖² + ‖J‖² with row norms up to 1."""
+    """Θᵀ(ΘΘᵀ + I)⁻¹, for the Θ that minimises ‖X − JΘ‖² + ‖J‖² with row norms up to 1.
+
+    That matrix takes X to the best J for a given Θ. Given J, each atom in turn moves to its
+    least-squares value and then back into the unit ball (Mairal, Bach, Ponce and Sapiro, 2010).
+    """
     X = view(problem, modality, True).fitted
-    theta = unit_rows(X[problem.rng().permutation(len(X))[: min(atoms, X.shape[1])]])
+    first = problem.rng().permutation(len(X))[: min(atoms, X.shape[1])]
+    theta = unit_rows(X[first])
 
     def coder() -> Array:
         return np.linalg.solve(ridged(theta @ theta.T, 1), theta).T

@@ -13,7 +13,9 @@ from grmd_gui.methods.core.standard import Data, Projection
 class Crlda(Projection):
     """One model for each direction, with a discriminant term on the text side.
 
-    λ‖XU − YV‖² + (1 − λ)‖Q − S‖² + α·tr(VᵀYᵀ(I − P − ρP)YV) + β‖W‖², Q being the queries.
+    λ‖XU − YV‖² + (1 − λ)‖Q − S‖² + α·tr(VᵀYᵀ(I − P − ρP)YV) + β(‖U‖² + ‖V‖²)
+
+    Q is XU for I2T and YV for T2I, and P replaces each row by its class mean.
     """
 
     name, title, source, fidelity = "crlda", "CRLDA", "Qi et al., 2018", "reconstructed"
@@ -30,6 +32,8 @@ class Crlda(Projection):
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, S = data.matrices
         lam = self.lam
+        # Whatever XU is, the quadratic part of the first two terms is at least λ(1 − λ)‖YV‖², and
+        # the third takes away at most αρ‖YV‖². So the cap keeps the objective convex.
         rho = min(self.rho, lam * (1 - lam) / self.alpha)
         N = Y.T @ Y - (1 + rho) * between(S, Y, Y)
         on_x, on_y = (1 - lam, 0.0) if direction == "i2t" else (0.0, 1 - lam)

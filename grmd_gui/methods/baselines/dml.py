@@ -22,7 +22,9 @@ Layer = tuple[Array, Array]
 class Dml(Method):
     """A two-layer network for each modality, trained through one shared classifier g.
 
-    CE(g(a)) + CE(g(b)) + CE(g((a + b)/2)) + μ·mean((a − b)²)
+    CE(g(a)) + CE(g(b)) + CE(g((a + b)/2)) + μ·mean((a − b)²) + decay·‖weights‖²/2
+
+    a and b are the networks' outputs for a pair, and CE is the mean cross-entropy with its labels.
     """
 
     name, title, source, fidelity = "dml", "DML", "Qi, Huang and Peng, 2016", "reconstructed"
@@ -37,7 +39,8 @@ class Dml(Method):
     def fit(self, problem: Problem, direction: Direction) -> Space:
         data, rng = Data.of(problem), problem.rng()
         X, Y, S = (matrix.astype(np.float32) for matrix in data.matrices)
-        image, text = ([_layer(Z.shape[1], 256, rng), _layer(256, 64, rng)] for Z in (X, Y))
+        image = [_layer(X.shape[1], 256, rng), _layer(256, 64, rng)]
+        text = [_layer(Y.shape[1], 256, rng), _layer(256, 64, rng)]
         head = _layer(64, S.shape[1], rng)
         weights = [weight for layer in (*image, *text, head) for weight in layer]
         adam, targets = Adam(weights), shares(S)
@@ -45,9 +48,8 @@ class Dml(Method):
             for batch in np.split(rng.permutation(len(X)), range(128, len(X), 128)):
                 towers = _Pass(image, X[batch], rng), _Pass(text, Y[batch], rng)
                 gradients = self.gradients(*towers, head, targets[batch])
-                adam.step(
-                    [g + self.decay * w for g, w in zip(gradients, weights, strict=True)], 1e-3
-                )
+                decayed = [g + self.decay * w for g, w in zip(gradients, weights, strict=True)]
+                adam.step(decayed, rate=1e-3)
 
         def steps(tower: list[Layer]) -> Steps:
             hidden = Linear(*tower[0]), Function("relu"), Linear(*tower[1]), Function("tanh")
@@ -56,6 +58,10 @@ class Dml(Method):
         return data.space(steps(image), steps(text), self.ranking, class_axes=True)
 
     def gradients(self, image: "_Pass", text: "_Pass", head: Layer, targets: Array) -> list[Array]:
+        """By backpropagation, in the order of `fit`'s weights, and without the decay.
+
+        The cross-entropy's gradient in the logits is their softmax less the targets.
+        """
         a, b = image.output, text.output
         codes = np.vstack([a, b, (a + b) / 2])
         errors = (softmax(codes @ head[0] + head[1]) - np.vstack([targets] * 3)) / len(a)
@@ -75,11 +81,14 @@ class _Pass:
     def __init__(self, tower: list[Layer], rows: Array, rng: np.random.Generator) -> None:
         (first, first_bias), (self._second, second_bias) = tower
         hidden = rows @ first + first_bias
-        self._gate = ((hidden > 0) & (rng.random(hidden.shape) < 0.5)) * np.float32(2)
+        is_kept = (hidden > 0) & (rng.random(hidden.shape) < 0.5)
+        # Doubling the kept units keeps the mean, so queries need no dropout.
+        self._gate = 2 * is_kept.astype(np.float32)
         self._rows, self._hidden = rows, hidden * self._gate
         self.output = np.tanh(self._hidden @ self._second + second_bias)
 
     def gradients(self, on_output: Array) -> list[Array]:
+        """Of each layer's weights and bias, from the loss's gradient in the output."""
         second = on_output * (1 - self.output**2)
         first = second @ self._second.T * self._gate
         return [
@@ -91,5 +100,6 @@ class _Pass:
 
 
 def _layer(inputs: int, outputs: int, rng: np.random.Generator) -> Layer:
+    """Weights and a bias, uniform within ±1/√inputs, as PyTorch starts them."""
     values = (rng.uniform(-1, 1, (inputs + 1, outputs)) / np.sqrt(inputs)).astype(np.float32)
     return values[:-1], values[-1]

@@ -18,7 +18,11 @@ from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, Projection, dimens
 
 @dataclass(frozen=True)
 class Gma(Projection):
-    """Maximises [Aₓ, αCₓᵧ; αCₓᵧᵀ, Aᵧ] against blockdiag(Bₓ, gBᵧ) + rI."""
+    """Maximises tr(WᵀAW) with WᵀBW = I, for W = [U; V].
+
+    A = [Aₓ, αCₓᵧ; αCₓᵧᵀ, Aᵧ] and B = blockdiag(Bₓ, gBᵧ) + rI, where Cₓᵧ = XᵀY/n, g = tr Bₓ/tr Bᵧ,
+    and r is the ridge times the mean of Bₓ's diagonal.
+    """
 
     source, fidelity = "Sharma et al., 2012", "checked"
 
@@ -44,7 +48,11 @@ class Gma(Projection):
 
 @dataclass(frozen=True)
 class Gmlda(Gma):
-    """Linear discriminant analysis in each modality, with a cross term that aligns the pairs."""
+    """Linear discriminant analysis in each modality, with a cross term that aligns the pairs.
+
+    `Gma`'s objective, with the scatter between classes, Aₓ = XᵀPX/n, and that within them,
+    Bₓ = Xᵀ(I − P)X/n. P replaces each row by its class mean.
+    """
 
     name, title = "gmlda", "GMLDA"
     directed = False
@@ -57,7 +65,11 @@ class Gmlda(Gma):
 
 @dataclass(frozen=True)
 class Gmmfa(Gma):
-    """Marginal Fisher analysis in each modality, with a cross term that aligns the pairs."""
+    """Marginal Fisher analysis in each modality, with a cross term that aligns the pairs.
+
+    `Gma`'s objective, with Aₓ = XᵀLX on the graph of each item's 20 nearest of other classes, and
+    Bₓ the same on its 5 nearest of its own. L is the plain Laplacian over the graph's total weight.
+    """
 
     name, title = "gmmfa", "GMMFA"
     directed = False
@@ -65,7 +77,9 @@ class Gmmfa(Gma):
     max_pairs = GRAPH_PAIRS
 
     def scatter(self, problem: Problem, modality: Modality) -> tuple[Array, Array]:
-        return _margins(problem, modality, False, 20), _margins(problem, modality, True, 5)
+        A = _margins(problem, modality, same_class=False, k=20)
+        B = _margins(problem, modality, same_class=True, k=5)
+        return A, B
 
 
 @prepared
@@ -78,7 +92,8 @@ def _margins(problem: Problem, modality: Modality, same_class: bool, k: int) -> 
     for part in blocks(len(X), len(X)):
         check()
         distances = squared_distances(X[part], X)
-        distances[(S[part] @ S.T > 0) != same_class] = np.inf
+        shares_a_class = S[part] @ S.T > 0
+        distances[shares_a_class != same_class] = np.inf
         np.fill_diagonal(distances[:, part], np.inf)
         found = np.argpartition(distances, min(k, len(X) - 1))[:, :k]
         real = np.isfinite(np.take_along_axis(distances, found, axis=1))

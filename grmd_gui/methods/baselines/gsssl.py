@@ -12,12 +12,19 @@ from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.solvers import joint, sparse_regression
 from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, Projection, sparsity, view_graph
 
+ROUNDS = 10
+
 
 @dataclass(frozen=True)
 class Gsssl(Projection):
     """Estimates labels for the unlabelled items while it learns the projections.
 
-    ‖XₐU − Tₓ‖² + ‖YₐV − Tᵧ‖² + β·tr(TᵀLT) + μK(U, V) + γ‖W‖₂,₁, with T free where unlabelled.
+    ‖XₐU − Tₓ‖² + ‖YₐV − Tᵧ‖² + β·tr(TᵀLT) + μK(U, V) + γ‖[U; V]‖₂,₁
+
+    Xₐ and Yₐ append the unlabelled items. Each modality's T is the centred labels S₀, and is free
+    in those items' rows; its L is the normalised Laplacian of 10 nearest neighbours. K sums
+    Pᵢⱼ‖xᵢU − yⱼV‖², where P replaces each row by its class mean. It is minimised over U and V,
+    and over T, in turn.
     """
 
     name, title, source, fidelity = "gsssl", "GSSSL", "Zhang et al., 2018", "reconstructed"
@@ -35,15 +42,22 @@ class Gsssl(Projection):
         X_a, Y_a, S_0 = data.image.everything, data.text.everything, S - S.mean(axis=0)
         H = joint(X_a.T @ X_a, Y_a.T @ Y_a) + self.mu * coupling(S, X, Y)
         U, V = sparse_regression(H, X.T @ S_0, Y.T @ S_0, self.gamma)
-        for _ in range(9 if data.problem.pool else 0):
+        if not data.problem.pool:
+            return U, V
+        for _ in range(ROUNDS - 1):  # the first was above, with T zero where it is free
             T_x = self._estimated(data.problem, "image", S_0, data.image.pool @ U)
             T_y = self._estimated(data.problem, "text", S_0, data.text.pool @ V)
             U, V = sparse_regression(H, X_a.T @ T_x, Y_a.T @ T_y, self.gamma)
         return U, V
 
     def _estimated(self, problem: Problem, modality: Modality, S_0: Array, guess: Array) -> Array:
-        """[S₀; Tᵤ], where (I + βLᵤᵤ)Tᵤ = `guess` − βLᵤₗS₀: a propagation among the pool."""
+        """[S₀; Tᵤ], where (I + βLᵤᵤ)Tᵤ = `guess` − βLᵤₗS₀: u being the pool, l the rest.
+
+        That sets the gradient in Tᵤ to zero. With L = I − Ŵ and a = β/(1 + β) it reads
+        Tᵤ = (1 − a)(I − aŴᵤᵤ)⁻¹(`guess` + βŴᵤₗS₀), which is a propagation among the pool.
+        """
         n = len(S_0)
-        W = normalised(view_graph(problem, modality, 10, "binary", True))[n:]
-        among, known = W[:, n:], guess + self.beta * (W[:, :n] @ S_0)
-        return np.vstack([S_0, propagate(among.dot, known, self.beta / (1 + self.beta))])
+        W = normalised(view_graph(problem, modality, 10, "binary", pool=True))
+        W_ul, W_uu = W[n:, :n], W[n:, n:]
+        T_u = propagate(W_uu.dot, guess + self.beta * (W_ul @ S_0), self.beta / (1 + self.beta))
+        return np.vstack([S_0, T_u])

@@ -13,7 +13,10 @@ from grmd_gui.methods.core.standard import Data, Projection, sparsity, view_grap
 class Jfssl(Projection):
     """Regresses both modalities onto the labels, selects features and preserves a joint graph.
 
-    ‖XU − S‖² + ‖YV − S‖² + γ‖W‖₂,₁ + ω·tr(OᵀLO), for the graph [Wₓ, SSᵀ; SSᵀ, Wᵧ].
+    ‖XU − S‖² + ‖YV − S‖² + γ‖[U; V]‖₂,₁ + ω·tr(OᵀLO)
+
+    O = [XU; YV]. L is the plain Laplacian of [Wₓ, SSᵀ; SSᵀ, Wᵧ] over its mean degree, where Wₓ and
+    Wᵧ join 10 nearest neighbours with heat weights.
     """
 
     name, title, source, fidelity = "jfssl", "JFSSL", "Wang et al., 2016", "reconstructed"
@@ -26,7 +29,7 @@ class Jfssl(Projection):
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, S = data.matrices
-        W_x, W_y = (view_graph(data.problem, side, 10, "heat", False) for side in MODALITIES)
+        W_x, W_y = (view_graph(data.problem, side, 10, "heat", pool=False) for side in MODALITIES)
         across = (S @ S.sum(axis=0))[:, None]  # each item's degree towards the other modality
         graph = joint(
             roughness(W_x, X) + X.T @ (across * X),

@@ -23,7 +23,14 @@ class Jgrhml(Method):
     propagation.
 
     The published objective has no minimum but zero, so this takes one update, as the authors'
-    code does.
+    code does. From the leading singular vectors U₀ and V₀ of XᵀY,
+
+    U minimises ‖XU − YV₀‖² + ω·tr(UᵀXᵀLXU) + β₁‖U‖²
+    V minimises ‖YV − XU₀‖² + ω·tr(VᵀYᵀLYV) + β₂‖V‖²
+
+    where L is the normalised Laplacian that joins a class's items. The standardised projections
+    of all items, labelled or not, then form one graph Ŵ of k nearest neighbours. Items are scored
+    by the dot product of their rows of F = (1 − a)(I − aŴ)⁻¹F₀.
     """
 
     name, title, source, fidelity = "jgrhml", "JGRHML", "Zhai, Peng and Xiao, 2013", "checked"
@@ -42,17 +49,16 @@ class Jgrhml(Method):
         data = Data.of(problem)
         X, Y, S = data.matrices
         U_0, _, V_0 = singular(X.T @ Y, data.dimension())
-        image, text = (
-            self._update(X, Y @ V_0, S, self.beta1),
-            self._update(Y, X @ U_0, S, self.beta2),
-        )
+        image = self._update(X, Y @ V_0, S, self.beta1)
+        text = self._update(Y, X @ U_0, S, self.beta2)
         nodes = np.vstack([apply(image, data.image.everything), apply(text, data.text.everything)])
 
+        # In each column of F₀, the class's items share +1 and the other labelled items share −1.
         sizes = S.sum(axis=0)
         known = np.where(S > 0, 1 / sizes.clip(min=1), -1 / (len(S) - sizes).clip(min=1))
         unknown = np.zeros((len(data.image.pool), S.shape[1]))
         graph = normalised(knn_graph(nodes, self.k, "sigmoid"))
-        F = propagate(graph.dot, np.vstack([known, unknown] * 2), self.reach)
+        F = propagate(graph.dot, np.vstack([known, unknown, known, unknown]), self.reach)
         look_up = vote(problem, nodes, F, self.k, exact=True)
         return data.space((*image, look_up), (*text, look_up), "dot", class_axes=True)
 
@@ -66,7 +72,11 @@ class Jgrhml(Method):
 class ConstrainedJgrhml(Projection):
     """JGRHML's published objective, given a minimum by our own constraint on the scale.
 
-    Σᵢⱼ zᵢⱼ‖xᵢU − yⱼV‖² + ω·tr(OᵀLO) + λ‖W‖², z being positive within a class and negative between.
+    Σᵢⱼ zᵢⱼ‖xᵢU − yⱼV‖² + ω·tr(OᵀLO) + λ‖W‖², with Wᵀ(blockdiag(XᵀX, YᵀY) + 0.01nI)W = I
+
+    W = [U; V] and O = [XU; YV]. For a text j in a class of size m, zᵢⱼ is 1/m if image i is in that
+    class, and otherwise −1/(n − m). L is the normalised Laplacian that joins a class's items,
+    of both modalities.
     """
 
     name, title, fidelity = "jgrhml-constrained", "Constrained JGRHML", "reconstructed"
@@ -79,10 +89,12 @@ class ConstrainedJgrhml(Projection):
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, S = data.matrices
         S, n = shares(S), len(S)
-        within, across = 1 / S.sum(axis=0).clip(min=1), 1 / (n - S.sum(axis=0)).clip(min=1)
+        sizes = S.sum(axis=0)
+        within, across = 1 / sizes.clip(min=1), 1 / (n - sizes).clip(min=1)
         z = S * (within + across) - across  # the weights are z @ Sᵀ
+        # The first term multiplied out. Each text's weights sum to zero, and so does its block.
         pairs = joint(
-            X.T @ ((z @ S.sum(axis=0))[:, None] * X),
+            X.T @ ((z @ sizes)[:, None] * X),
             np.zeros((Y.shape[1],) * 2),
             -(X.T @ z) @ (S.T @ Y),
         )

@@ -12,7 +12,12 @@ from grmd_gui.methods.core.standard import Data, Projection, sparsity
 @dataclass(frozen=True)
 class Jlslr(Projection):
     """Learns a latent space that is smooth on the label graph, and regresses both modalities
-    onto it."""
+    onto it.
+
+    −tr(ZᵀPZ) + μ(‖XU − Z‖² + ‖YV − Z‖² + γ‖[U; V]‖₂,₁), with ZᵀZ = nI
+
+    P replaces each row by its class mean. Z is centred, and has one column fewer than S.
+    """
 
     name, title, source, fidelity = "jlslr", "JLSLR", "Wu, Lin and Zha, 2017", "reconstructed"
     directed = False
@@ -24,5 +29,6 @@ class Jlslr(Projection):
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, S = data.matrices
-        _, U, V = latent_target(class_factor(S), X, Y, S.shape[1] - 1, self.mu, self.gamma, True)
+        d = S.shape[1] - 1  # the rank of the centred class means
+        _, U, V = latent_target(class_factor(S), X, Y, d, self.mu, self.gamma, sparse=True)
         return U, V

@@ -14,7 +14,10 @@ from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, Projection, rankin
 class Jrl(Projection):
     """Combines pairing, labels, feature selection and graphs over unlabelled items.
 
-    ‖XU − S‖² + ‖YV − S‖² + λ‖XU − YV‖² + σ·tr(UᵀXₐᵀLₓXₐU + VᵀYₐᵀLᵧYₐV) + γ‖W‖₂,₁
+    ‖XU − S‖² + ‖YV − S‖² + λ‖XU − YV‖² + σ·tr(UᵀXₐᵀLₓXₐU + VᵀYₐᵀLᵧYₐV) + γ‖[U; V]‖₂,₁
+
+    Xₐ and Yₐ append the unlabelled items, and each L is the normalised Laplacian of 100 nearest
+    neighbours.
     """
 
     name, title, source, fidelity = "jrl", "JRL", "Zhai, Peng and Xiao, 2014", "checked"
@@ -38,5 +41,6 @@ class Jrl(Projection):
 
 @prepared
 def _graph_term(problem: Problem, modality: Modality) -> Array:
+    """XₐᵀLXₐ."""
     X_a = view(problem, modality, True).everything
     return X_a.T @ (laplacian(knn_graph(X_a, 100)) @ X_a)

@@ -22,7 +22,13 @@ NODES = 5000  # the confidence matrix is dense
 @dataclass(frozen=True)
 class MatchGraph(Method):
     """Grows a graph of verified matches (training pairs that share a label) on a budget of
-    comparisons, and scores two items by the diffusion between their neighbours in it."""
+    comparisons, and scores two items by the diffusion between their neighbours in it.
+
+    It minimises nothing. In each round every node tests its two untested partners of highest
+    confidence Π = (1 − a)(I − aŴ)⁻¹, where Ŵ is the normalised graph of the matches so far.
+    Nearness in a CCA space settles ties. With u an item's weights on its k nearest nodes, the
+    score is u_query·Π·u_galleryᵀ.
+    """
 
     name, title = "match-graph", "Match graph"
     source, fidelity = "Kim et al., 2012", "reconstructed"
@@ -53,18 +59,33 @@ def _grown(
     X, Y, S = data.matrices
     U, _, V = canonical(X, Y, 0.01, data.dimension())
     nodes = np.sort(problem.rng().permutation(len(X))[:NODES])
-    places, n = np.hstack([X[nodes] @ U, Y[nodes] @ V]), len(nodes)
+    n = len(nodes)
+    places = np.hstack([X[nodes] @ U, Y[nodes] @ V])
     closeness = 1e-6 / (1 + np.sqrt(squared_distances(places, places)))
     matches = S[nodes] @ S[nodes].T > 0
-    tested, confidence, hits = np.eye(n, dtype=bool), np.zeros((n, n)), []
+    tested = np.eye(n, dtype=bool)
+    confidence = np.zeros((n, n))
+    hits = []
     for _ in track(range(rounds), "Verifying matches"):
-        best = np.argpartition(np.where(tested, np.inf, -confidence - closeness), 1)[:, :2]
-        proposed = np.zeros((n, n), dtype=bool)
-        np.put_along_axis(proposed, best, True, axis=1)
-        proposed = (proposed | proposed.T) & ~tested
+        proposed = _proposals(confidence, closeness, tested)
         hits.append((proposed & matches).sum() / max(1, proposed.sum()))
         tested |= proposed
-        edges = tested & matches & ~np.eye(n, dtype=bool)
-        scale = 1 / np.sqrt(edges.sum(axis=1).clip(min=1))
-        confidence = (1 - a) * np.linalg.inv(ridged(-a * edges * scale * scale[:, None], 1))
+        edges = tested & matches
+        np.fill_diagonal(edges, False)
+        confidence = _diffusion(edges, a)
     return U, V, nodes, np.linalg.cholesky(confidence).astype(np.float32), hits
+
+
+def _proposals(confidence: Array, closeness: Array, tested: Array) -> Array:
+    """(n, n) bool, symmetric: each node with its two untested partners of highest confidence."""
+    best = np.argpartition(np.where(tested, np.inf, -confidence - closeness), 1)[:, :2]
+    proposed = np.zeros_like(tested)
+    np.put_along_axis(proposed, best, True, axis=1)
+    return (proposed | proposed.T) & ~tested
+
+
+def _diffusion(edges: Array, a: float) -> Array:
+    """(1 − a)(I − aŴ)⁻¹, where Ŵ = D^(−½) W D^(−½) and W is 1 at the edges."""
+    scale = 1 / np.sqrt(edges.sum(axis=1).clip(min=1))
+    system = ridged(np.where(edges, -a * scale, 0) * scale[:, None], 1)
+    return (1 - a) * np.linalg.inv(system)

@@ -14,7 +14,12 @@ from grmd_gui.methods.core.standard import Data
 @dataclass(frozen=True)
 class S3fh(Hashing):
     """Spreads labels to unlabelled training pairs over anchor graphs, and turns them into binary
-    codes."""
+    codes.
+
+    −‖FᵀZ‖² + μ(‖XU − Z‖² + ‖YV − Z‖² + rn(‖U‖² + ‖V‖²)), with ZᵀZ = nI
+
+    F holds the known and the propagated labels, centred and with a largest singular value of 1.
+    """
 
     name, title, source, fidelity = "s3fh", "S3FH", "Wang et al., 2017", "reconstructed"
     directed = False
@@ -30,18 +35,26 @@ class S3fh(Hashing):
 
     def target(self, data: Data) -> tuple[Array, Array, Array]:
         X, Y, S = data.matrices
-        hidden = data.problem.rng().permutation(len(S))[max(1, round(self.labelled * len(S))) :]
+        known_count = max(1, round(self.labelled * len(S)))
+        hidden = data.problem.rng().permutation(len(S))[known_count:]
         F = S.copy()
         if len(hidden):
             F[hidden] = 0
             spread_out = self._propagated(anchor_factors(data.problem), F)[hidden]
             F[hidden] = spread_out / spread_out.sum(axis=1, keepdims=True).clip(min=1e-30)
         F -= F.mean(axis=0)
-        F /= np.linalg.norm(F, 2) or 1
-        return latent_target(F, X, Y, min(self.bits, S.shape[1] - 1), self.mu, self.ridge * len(X))
+        largest = np.linalg.norm(F, 2)
+        if largest > 0:
+            F /= largest
+        d = min(self.bits, S.shape[1] - 1)
+        return latent_target(F, X, Y, d, self.mu, self.ridge * len(X))
 
     def _propagated(self, factors: list[Array], known: Array, a: float = 0.9) -> Array:
-        """(1 − a)(I − aGGᵀ)⁻¹F₀, by Woodbury's identity, with the graphs' weights learnt."""
+        """(1 − a)(I − aGGᵀ)⁻¹F₀, with the graphs' weights learnt.
+
+        By Woodbury's identity (I − aGGᵀ)⁻¹ = I + G(I/a − GᵀG)⁻¹Gᵀ, whose inverse has only a row for
+        each anchor.
+        """
         weights = np.full(2, 0.5)
         for _ in range(3):
             G = mixed(factors, weights / np.linalg.norm(weights))

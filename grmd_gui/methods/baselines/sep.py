@@ -16,7 +16,10 @@ from grmd_gui.methods.core.steps import Linear, Steps
 
 @dataclass(frozen=True)
 class Sep(Sm):
-    """Predicts entities, which are clusters of each class's texts, and sums them by class."""
+    """Predicts entities, which are clusters of each class's texts, and sums them by class.
+
+    Each modality's logistic model minimises `Sm`'s objective, with the entities as its labels.
+    """
 
     name, title, source, fidelity = "sep", "SEP", "Huang and Peng, 2016", "reconstructed"
     directed = False
@@ -39,7 +42,8 @@ def _entities(problem: Problem, each: int) -> tuple[Array, Array]:
     columns, owners = [], []
     for label in np.flatnonzero(labels.any(axis=0)):
         members = np.flatnonzero(labels[:, label])
-        centres = cluster(Y[members], max(1, min(each, len(members) // 5)), problem.seed)
+        count = max(1, min(each, len(members) // 5))  # five items an entity, on average
+        centres = cluster(Y[members], count, problem.seed)
         found = closest(centres, Y[members])
         for entity in np.unique(found):
             columns.append(np.isin(np.arange(len(Y)), members[found == entity]))

@@ -12,7 +12,11 @@ from grmd_gui.methods.core.standard import Data, Projection, dimensions, ridge
 
 @dataclass(frozen=True)
 class TvCca(Projection):
-    """CCA with the labels as a third view, each direction weighted by a power of its eigenvalue."""
+    """CCA with the labels as a third view, each direction weighted by a power of its eigenvalue.
+
+    Maximises tr(WᵀΣW) with WᵀBW = I. Σ is the covariance of [X, Y, S] plus the ridge, and B holds
+    its three diagonal blocks. That minimises the squared distances between the three projections.
+    """
 
     name, title, source, fidelity = "tv-cca", "T-V CCA", "Gong et al., 2014", "checked"
     directed = False
@@ -28,7 +32,7 @@ class TvCca(Projection):
         views = np.hstack([X, Y, S - S.mean(axis=0)])
         owner = np.repeat(range(3), [X.shape[1], Y.shape[1], S.shape[1]])
         covariance = ridged(views.T @ views / len(X), self.ridge)
-        within = covariance * (owner[:, None] == owner)
+        within = np.where(owner[:, None] == owner, covariance, 0)
         values, W = leading(covariance, within, data.dimension(self.dimensions))
         W = W * values.clip(min=0) ** self.power
         return W[owner == 0], W[owner == 1]

@@ -1,6 +1,15 @@
 """One modality's features in coordinates that make GRMD's equations small.
 
-The solution lies in the span of the training rows, so min(n, p) coordinates always suffice.
+For the scaled features A (n, p), the objective sees U only through AU and ‖U‖². Any part of U
+outside the span of A's rows adds to the second and not to the first, so U = Qu, where Q is an
+orthonormal basis that covers that span. Then AU = Zu with Z = AQ, and ‖U‖ = ‖u‖: the same problem,
+in at most min(n, p) coordinates.
+
+    basis           from                    Z       Q
+    plain, n ≥ p                            A       I
+    plain, n < p    AAᵀ = ZZᵀ (Cholesky)    Z       AᵀZ⁻ᵀ
+    eigen, n ≥ p    AᵀA = E·diag(w)·Eᵀ      AE      E
+    eigen, n < p    AAᵀ = E·diag(w)·Eᵀ      E·√w    AᵀE/√w
 """
 
 from collections.abc import Callable
@@ -55,12 +64,16 @@ class Basis:
 
 
 def _moment(rows: Matrix, other: Callable[[slice], Matrix] | None = None) -> Array:
+    """`rows`ᵀT in float64, where `other` gives blocks of T's rows; without it, T is `rows`."""
     total = None
     for part in blocks(rows.shape[0], min(4096, rows.shape[1]), 1 << 23):
         check()
         block = rows[part].astype(np.float64, copy=False)
         product = dense(block.T @ (block if other is None else other(part)))
-        total = product if total is None else np.add(total, product, out=total)
+        if total is None:
+            total = product
+        else:
+            total += product
     return np.asarray(total)
 
 
@@ -88,27 +101,39 @@ def basis(problem: Problem, modality: Modality, scaling: str, diagonal: bool) ->
     scale, A = scaler(problem, modality, scaling), scaled(problem, modality, scaling)
     n, p = A.shape
     require_memory(24 * min(n, p) ** 2, f"Solving for {n:,} items with {p:,} {modality} features")
-    wide = n < p
-    if wide:
-        require_memory(8 * n * p * diagonal, f"Live tuning with {p:,} {modality} features")
-        A = A.astype(np.float64, copy=False)
-    gram = dense(A @ A.T) if wide else _moment(A)
+    if n >= p:
+        gram = _moment(A)
+        if diagonal:
+            w, E = _spectrum(gram)
+            return Basis(A, E, w, _eigenbasis_steps(scale, E))
+        return Basis(A, None, gram, lambda u: (scale, Linear(u)))
 
     if diagonal:
-        w, E = np.linalg.eigh(gram)
-        rank = max(1, int((w > 1e-13 * w[-1]).sum()))
-        w, E = w[-rank:].clip(min=1e-30), E[:, -rank:]
-        Q = np.asarray(A.T @ (E / np.sqrt(w))) if wide else E
-        rotate = Linear(Q.astype(np.float32))
-        rows, rotation = (E * np.sqrt(w), None) if wide else (A, E)
-        return Basis(rows, rotation, w, lambda u: (scale, rotate, Linear(u.astype(np.float32))))
-    if not wide:
-        return Basis(A, None, gram, lambda u: (scale, Linear(u)))
+        require_memory(8 * n * p, f"Live tuning with {p:,} {modality} features")
+    A = A.astype(np.float64, copy=False)
+    gram = dense(A @ A.T)
+    if diagonal:
+        w, E = _spectrum(gram)
+        Q = np.asarray(A.T @ (E / np.sqrt(w)))
+        return Basis(E * np.sqrt(w), None, w, _eigenbasis_steps(scale, Q))
     # Repeated rows make AAᵀ singular; the nudge is far below any penalty.
     gram[np.diag_indices(n)] *= 1 + 1e-11
     gram[np.diag_indices(n)] += 1e-30
     Z = np.linalg.cholesky(gram)
     return Basis(Z, None, Z.T @ Z, lambda u: (scale, Linear(A.T @ _back_substituted(Z, u))))
+
+
+def _spectrum(gram: Array) -> tuple[Array, Array]:
+    """The eigenvalues, ascending, and their vectors, less null directions."""
+    w, E = np.linalg.eigh(gram)
+    rank = max(1, np.count_nonzero(w > 1e-13 * w[-1]))
+    return w[-rank:].clip(min=1e-30), E[:, -rank:]
+
+
+def _eigenbasis_steps(scale: Step, Q: Array) -> Callable[[Array], Steps]:
+    # Every fit shares this step, so the features' pass through it is remembered between fits.
+    rotate = Linear(Q.astype(np.float32))
+    return lambda u: (scale, rotate, Linear(u.astype(np.float32)))
 
 
 def _back_substituted(lower: Array, right: Array) -> Array:
@@ -129,8 +154,13 @@ def _neighbourhoods(
 
 @prepared
 def laplacian(problem: Problem, modality: Modality, scaling: str, k: int) -> graphs.Graph:
+    """The normalised Laplacian of the binary graph of k nearest neighbours."""
     # An exact search costs the same however far it reaches, so it reaches past the next few k.
-    reach = max(k, 50 if k <= 50 else 200) if len(problem.labels) <= EXACT_UP_TO else k
-    return graphs.laplacian(
-        graphs.graph_of(*_neighbourhoods(problem, modality, scaling, reach).nearest(k))
-    )
+    if len(problem.labels) > EXACT_UP_TO:
+        reach = k
+    elif k <= 50:
+        reach = 50
+    else:
+        reach = max(k, 200)
+    found, distances = _neighbourhoods(problem, modality, scaling, reach).nearest(k)
+    return graphs.laplacian(graphs.graph_of(found, distances))

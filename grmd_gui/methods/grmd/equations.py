@@ -1,6 +1,11 @@
 """GRMD's normal equations, and three ways to solve them.
 
-With the query modality's coordinates Zₐ and the gallery's Z_b, the minimum (u, g) satisfies
+With the query modality's coordinates Zₐ and the gallery's Z_b (`bases.py`), either direction's
+objective (Wang, Ji, Kong and Zhang, 2020) is
+
+    λ‖Zₐu − Z_b·g‖² + (1 − λ)‖Zₐu − S‖² + α·tr(uᵀZₐᵀLZₐu) + βₐ‖u‖² + β_b‖g‖².
+
+It is strictly convex, so its minimum (u, g) is where the gradients in u and in g are zero:
 
     (ZₐᵀZₐ + αM + βₐI)u = λCg + (1 − λ)R        M = ZₐᵀLZₐ,  C = ZₐᵀZ_b,  R = ZₐᵀS
     (λZ_bᵀZ_b + β_bI)g = λCᵀu
@@ -38,15 +43,13 @@ class Equations:
     R: Array
 
     def solve(self, weights: Weights) -> tuple[Array, Array]:
+        """u and g, by whichever solver is quicker."""
         if self.query.gram.ndim == 2 or len(self.R) < _DIRECT_BELOW:
             return self.solve_directly(weights)
         lam = weights.lam
-        return self._iteration.solve(
-            self.query.gram + weights.query_penalty,
-            weights.alpha,
-            lam,
-            lam / (lam * self.gallery.gram + weights.gallery_penalty),
-        )
+        a = self.query.gram + weights.query_penalty
+        d = lam / (lam * self.gallery.gram + weights.gallery_penalty)
+        return self._iteration.solve(a, weights.alpha, lam, d)
 
     def solve_directly(self, weights: Weights) -> tuple[Array, Array]:
         """Substitute g into the first equation, and factorise."""
@@ -57,15 +60,20 @@ class Equations:
         return u, follow @ u
 
     def alternate(self, weights: Weights, g: Array) -> Iterator[tuple[Array, Array]]:
-        """The paper's Algorithm 1 from the gallery coefficients `g`, without end."""
-        follow, inverse = self._follow(weights), np.linalg.inv(self._query_matrix(weights))
+        """The paper's Algorithm 1, which solves each equation in turn: from the gallery
+        coefficients `g`, and without end."""
+        follow = self._follow(weights)
+        inverse = np.linalg.inv(self._query_matrix(weights))
         while True:
             u = inverse @ (weights.lam * (self.C @ g) + (1 - weights.lam) * self.R)
             g = follow @ u
             yield u, g
 
     def objective(self, weights: Weights, u: Array, g: Array) -> float:
-        """In an eigenbasis, and less the terms in S alone."""
+        """In an eigenbasis, and less the terms in S alone. Multiplied out, that is
+
+        tr(uᵀ((ZₐᵀZₐ + αM + βₐI)u − 2λCg − 2(1 − λ)R)) + tr(gᵀ(λZ_bᵀZ_b + β_bI)g).
+        """
         lam = weights.lam
         on_query = (self.query.gram + weights.query_penalty)[:, None] * u
         on_query -= 2 * lam * (self.C @ g) + 2 * (1 - lam) * self.R
@@ -90,6 +98,7 @@ class Equations:
 
 
 def _shifted(gram: Array, penalty: float, graph: Array | None = None, alpha: float = 0) -> Array:
+    """gram + α·graph + penalty·I."""
     matrix = np.diag(gram) if gram.ndim == 1 else gram.copy()
     if graph is not None:
         matrix += alpha * graph
@@ -103,18 +112,23 @@ def equations(
     problem: Problem, direction: Direction, scaling: str, k: int | None, diagonal: bool
 ) -> Equations:
     """`k` is None for no graph; `diagonal` asks for eigenbases."""
-    query, gallery = (bases.basis(problem, side, scaling, diagonal) for side in sides(direction))
+    asking, answering = sides(direction)
+    query = bases.basis(problem, asking, scaling, diagonal)
+    gallery = bases.basis(problem, answering, scaling, diagonal)
     M = None
     if k is not None:
-        L = bases.laplacian(problem, sides(direction)[0], scaling, k)
+        L = bases.laplacian(problem, asking, scaling, k)
         announce("Preparing the graph term")
         M = query.roughness(L)
     C = _cross(problem, scaling, diagonal)
+    if direction == "t2i":
+        C = C.T
     R = query.moment(lambda part: problem.targets[part])
-    return Equations(query, gallery, M, C if direction == "i2t" else C.T, R)
+    return Equations(query, gallery, M, C, R)
 
 
 @prepared
 def _cross(problem: Problem, scaling: str, diagonal: bool) -> Array:
+    """C for I2T; T2I's is its transpose."""
     images, texts = (bases.basis(problem, side, scaling, diagonal) for side in sides("i2t"))
     return texts.turned(images.moment(lambda part: texts.rows[part]))

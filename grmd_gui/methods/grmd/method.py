@@ -5,11 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from grmd_gui.common.arrays import DIRECTIONS, Array, Direction, sides
+from grmd_gui.common.arrays import Array, Direction, sides
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import choice, number
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.space import RANKING_HELP, Space
+from grmd_gui.methods.core.steps import Steps
 from grmd_gui.methods.grmd.bases import SCALINGS, laplacian
 from grmd_gui.methods.grmd.equations import Equations, Weights, equations
 
@@ -43,15 +44,19 @@ class Coupled(Method):
         return 0.0, None
 
     def weights(self, direction: Direction) -> Weights:
-        penalties = (self.beta1, self.beta2) if direction == "i2t" else (self.beta2, self.beta1)
-        return Weights(self.lam, self.graph()[0], *penalties)
+        alpha, _ = self.graph()
+        if direction == "i2t":
+            return Weights(self.lam, alpha, query_penalty=self.beta1, gallery_penalty=self.beta2)
+        return Weights(self.lam, alpha, query_penalty=self.beta2, gallery_penalty=self.beta1)
 
     def equations(self, problem: Problem, direction: Direction, diagonal: bool) -> Equations:
-        return equations(problem, direction, self.scaling, self.graph()[1], diagonal)
+        _, k = self.graph()
+        return equations(problem, direction, self.scaling, k, diagonal)
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
         system = self.equations(problem, direction, problem.live)
-        return self.space_of(problem, direction, system, *system.solve(self.weights(direction)))
+        u, g = system.solve(self.weights(direction))
+        return self.space_of(problem, direction, system, u, g)
 
     def space_of(
         self, problem: Problem, direction: Direction, system: Equations, u: Array, g: Array
@@ -64,7 +69,11 @@ class Coupled(Method):
 @dataclass(frozen=True)
 class Mdcr(Coupled):
     """A pair of projections for each direction that ties partners together and regresses the
-    query modality onto the labels. It is GRMD with α = 0."""
+    query modality onto the labels. It is GRMD with α = 0.
+
+    I2T: λ‖XU − YV‖² + (1 − λ)‖XU − S‖² + β₁‖U‖² + β₂‖V‖²
+    T2I: λ‖XU − YV‖² + (1 − λ)‖YV − S‖² + β₁‖U‖² + β₂‖V‖²
+    """
 
     name, title, source, fidelity = "mdcr", "MDCR", "Wei et al., 2016", "textbook"
 
@@ -92,23 +101,32 @@ class GrmdMethod(Coupled):
     )  # fmt: skip
 
     def graph(self) -> tuple[float, int | None]:
-        return self.alpha, self.k if self.alpha else None
+        if self.alpha == 0:
+            return 0.0, None
+        return self.alpha, self.k
 
     def label_terms(self, problem: Problem, direction: Direction) -> float:
         """The objective's constant: (1 − λ)‖S‖² − α·tr(SᵀLS)."""
-        S, L = problem.targets, laplacian(problem, sides(direction)[0], self.scaling, self.k)
+        asking, _ = sides(direction)
+        S, L = problem.targets, laplacian(problem, asking, self.scaling, self.k)
         return float(np.vdot(S, (1 - self.lam) * S - self.alpha * (L @ S)))
 
 
 @dataclass(frozen=True)
 class Uncoupled(GrmdMethod):
-    """Ablation B: each modality is fitted to the labels alone, with its own graph term."""
+    """Ablation B: each modality is fitted to the labels alone, with its own graph term.
+
+    ‖XU − S‖² + α·tr(UᵀXᵀLₓXU) + β₁‖U‖² + ‖YV − S‖² + α·tr(VᵀYᵀLᵧYV) + β₂‖V‖²
+    """
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
-        steps = []
-        for side, penalty in zip(DIRECTIONS, (self.beta1, self.beta2), strict=True):
-            system = self.equations(problem, side, problem.live)
-            u, _ = system.solve(Weights(0, self.alpha, penalty, 1))
-            steps.append(system.query.steps(u))
-        image, text = steps
+        image = self._alone(problem, "i2t", self.beta1)
+        text = self._alone(problem, "t2i", self.beta2)
         return Space(image, text, "euclidean", class_axes=True).ranked_by(self.ranking, problem)
+
+    def _alone(self, problem: Problem, direction: Direction, penalty: float) -> Steps:
+        """The steps of that direction's query modality: GRMD's at λ = 0."""
+        system = self.equations(problem, direction, problem.live)
+        weights = Weights(lam=0, alpha=self.alpha, query_penalty=penalty, gallery_penalty=1)
+        u, _ = system.solve(weights)
+        return system.query.steps(u)
