@@ -4,9 +4,10 @@ from benchmarks.generated import WIKIPEDIA, write
 from benchmarks.timing import command, duration, median, row, timed, within
 from grmd_gui import Settings, load_dataset, load_model, save_model, train
 from grmd_gui.common.guard import Guard
-from grmd_gui.reports.study import Study
+from grmd_gui.reports import catalogue
 from grmd_gui.reports.writing import export_figure
-from grmd_gui.studies.comparison import Protocol
+from grmd_gui.studies.analysis import Analysis
+from grmd_gui.studies.protocol import Protocol
 
 
 def run(folder):
@@ -41,7 +42,10 @@ def run(folder):
         "`load_model`",
         lambda source: save_model(models[source], model) or median(lambda: load_model(model)),
     )
-    figures = {s: Study(d, [Settings.of()], Protocol()).figure("pr") for s, d in datasets.items()}
+    figures = {
+        s: catalogue.figure(Analysis(d, [Settings.of()], Protocol()), "pr")
+        for s, d in datasets.items()
+    }
     each(
         "Export a figure",
         lambda source: median(

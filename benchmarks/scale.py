@@ -14,7 +14,7 @@ from benchmarks.generated import NUS_WIDE, write
 from benchmarks.timing import median, row, timed, within
 from grmd_gui import Settings, load_dataset
 from grmd_gui.methods.core import neighbours
-from grmd_gui.studies.comparison import Protocol
+from grmd_gui.studies.protocol import Protocol
 
 SIDES = ("i2t", "t2i")
 
@@ -48,12 +48,14 @@ def measure(folder, shape):
         experiment = Protocol(gallery="train").experiment(
             load_dataset(write(shape, folder)), live=True
         )
-        return experiment, [experiment.run(start[side], side, estimate=True) for side in SIDES]
+        return experiment, [
+            experiment.run(start[side], side, "window", estimate=True) for side in SIDES
+        ]
 
     seconds, (experiment, rough) = timed(set_up)
     within(f"{name}: load and set-up, both directions", seconds, full and 90)
     moves = [
-        partial(experiment.run, start[s].changed({"beta1": b}), s, estimate=True)
+        partial(experiment.run, start[s].changed({"beta1": b}), s, "window", estimate=True)
         for s in SIDES
         for b in (1, 2, 3)
     ]
@@ -62,17 +64,16 @@ def measure(folder, shape):
         max(timed(move)[0] for move in moves),
         full and 1,
     )
-    seconds, exact = timed(lambda: experiment.run(start.t2i, "t2i"))
+    seconds, exact = timed(lambda: experiment.run(start.t2i, "t2i", "window"))
     within(
-        f"{name}: exact MAP at rest ({exact.map:.3f}; estimate "
-        f"{rough[1].map:.3f})",
+        f"{name}: exact MAP at rest ({exact.map:.3f}; estimate {rough[1].map:.3f})",
         seconds,
     )
-    collection = exact.collection
-    query = collection.features("text")[:1]
+    searcher = exact.searcher
+    query = searcher.collection.features("text")[:1]
     within(
         f"{name}: search",
-        median(lambda: collection.search(exact.space, "t2i", query, 10).hits(), 9),
+        median(lambda: searcher.search(exact.space, "t2i", query, 10).hits(), 9),
         full and 0.02,
     )
     size = 4 * pairs * (shape.image + shape.text)
@@ -82,10 +83,8 @@ def measure(folder, shape):
         "3×" * full,
         peak[0] <= 3 * size if full else None,
     )
-    seconds, found = timed(lambda: experiment.run(Settings.of("calibrated").t2i, "t2i"))
-    within(
-        f"{name}: calibrated matching, fitted and scored (MAP {found.map:.3f})", seconds
-    )
+    seconds, found = timed(lambda: experiment.run(Settings.of("calibrated").t2i, "t2i", "window"))
+    within(f"{name}: calibrated matching, fitted and scored (MAP {found.map:.3f})", seconds)
 
 
 def approximation(folder):

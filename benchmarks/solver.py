@@ -9,7 +9,7 @@ from benchmarks.baseline import Baseline, argsort_map, unit
 from benchmarks.generated import INRIA, WIKIPEDIA, write
 from benchmarks.timing import faster, median, row, timed, within
 from grmd_gui import GRMD, Settings, average_precision, load_dataset
-from grmd_gui.studies.comparison import Protocol
+from grmd_gui.studies.protocol import Protocol
 from grmd_gui.studies.sweeps import sweep
 
 
@@ -32,9 +32,7 @@ def changes(start, count):
 
 
 def both(experiment, settings):
-    return [
-        experiment.run(settings[side], side, curve=False).map for side in ("i2t", "t2i")
-    ]
+    return [experiment.run(settings[side], side, "headline").score for side in ("i2t", "t2i")]
 
 
 def compare(folder, shape, change_target, cold_target):
@@ -71,7 +69,7 @@ def compare(folder, shape, change_target, cold_target):
     row(f"{shape.name}: largest error in MAP", f"{error:.0e}", "1e-04", error < 1e-4)
     within(
         f"{shape.name}: change of k, I2T",
-        timed(lambda: live.run(start.i2t.changed({"k": 15}), "i2t"))[0],
+        timed(lambda: live.run(start.i2t.changed({"k": 15}), "i2t", "window"))[0],
     )
 
     if shape is WIKIPEDIA:

@@ -6,21 +6,20 @@ import sys
 import time
 from dataclasses import replace
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from benchmarks.generated import INRIA, WIKIPEDIA, Shape, generate, write
 from benchmarks.timing import duration, row, timed, within
 from grmd_gui import load_dataset
 from grmd_gui.methods.registry import METHODS
-from grmd_gui.reports.writing import export_figure
 from grmd_gui.ui import open_window
-from grmd_gui.ui.dialogs import files
-from grmd_gui.ui.state.documents import Opening
-from grmd_gui.ui.state.exports import figure_of
-from grmd_gui.ui.state.lane import JobQueue
+from grmd_gui.ui.commands import saving, tuning
+from grmd_gui.ui.loop import QtLoop
+from grmd_gui.ui.state.opening import Opening
 
 _START = """
 import sys, time
@@ -66,8 +65,8 @@ class Stalls:
 
 def settle(window):
     loop, poll = QEventLoop(), QTimer(interval=20)
-    lanes = window.findChildren(JobQueue)
-    poll.timeout.connect(lambda: any(lane.jobs for lane in lanes) or loop.quit())
+    queues = [queue for found in window.findChildren(QtLoop) for queue in found.queues]
+    poll.timeout.connect(lambda: any(queue.jobs for queue in queues) or loop.quit())
     poll.start()
     loop.exec()
 
@@ -123,14 +122,16 @@ def scrolling(window, stalls):
         split=np.repeat(["train", "test"], [shape.train, shape.test]),
         keys=np.random.default_rng(0).integers(2**63, size=(count, 2), dtype=np.uint64),
         groups=np.arange(count, dtype=np.uint64), pictures=(sample.pictures * 60)[:count],
-        texts=None,
+        texts=None, picture_of=np.arange(count), in_db=np.zeros(count, dtype=bool),
         image_features=images, text_features=texts, image_encoder="given", text_encoder="given",
     )  # fmt: skip
     window.state.browser.set_direction("t2i")
-    window.documents.open(Opening("many", dataset=dataset, gallery="train"))
+    window.state.opener.open(Opening("many", dataset=dataset, gallery="train"))
     stalls.watch(window, "loading 100,000 items", lambda: None)
     window.set_split("test")
-    stalls.watch(window, "loading 100,000 items", partial(window.state.browser.set_direction, "t2i"))
+    stalls.watch(
+        window, "loading 100,000 items", partial(window.state.browser.set_direction, "t2i")
+    )
     bar = window.frame.results.grid.verticalScrollBar()
     assert window.frame.results.grid.count == 100_000
     places = [*range(0, 12_000, 60), *range(0, bar.maximum(), bar.maximum() // 200)]
@@ -154,15 +155,15 @@ def run(folder):
     )
     paths = {shape: write(shape, folder, seed=1) for shape in (WIKIPEDIA, INRIA)}
     window = open_window("sample")
-    session, stalls = window.state.session, Stalls()
+    state, stalls = window.state, Stalls()
     watch = partial(stalls.watch, window)
     watch("starting", lambda: None)
     sliders(window, "Sample", 0.033)
     clicks(window, "Sample")
-    watch("searching", partial(session.search, "dog"))
+    watch("searching", partial(state.browser.search, "dog"))
     within(
         "Sample: free search to painted results",
-        typical(window, [partial(session.search, t) for t in ("cat", "red car", "flag")]),
+        typical(window, [partial(state.browser.search, t) for t in ("cat", "red car", "flag")]),
     )
     for tab in ("Map", "Confusion", "Changes"):
         watch(f"opening {tab}", partial(window.frame.tabs.open, tab))
@@ -171,28 +172,25 @@ def run(folder):
     window.frame.tabs.open("Results")
 
     for shape, limit in ((INRIA, 0.25), (WIKIPEDIA, 0.033)):
-        opening = partial(window.documents.open, Opening(str(paths[shape])))
+        opening = partial(window.state.opener.open, Opening(str(paths[shape])))
         within(f"{shape.name}: open to first results", watch(f"loading {shape.name}", opening))
         watch(f"loading {shape.name}", partial(window.set_split, "test"))
         sliders(window, shape.name, limit)
         watch(f"tracing {shape.name}", window.state.session.rested.emit)
-    for name in [*METHODS, "grmd"]:
-        watch(name, partial(session.set_method, name))
-    within("Wikipedia: auto-tune", watch("tuning", window.commands.auto_tune))
-    watch("saving", partial(window.documents.save_model, folder / "window.grmd"))
-    view = session.view
-    watch(
-        "exporting",
-        lambda: files.write(
-            window,
-            session,
-            "Exporting",
-            lambda guard: export_figure(figure_of(view, "pr", ()), folder / "pr.pdf", guard),
-        ),
-    )
+    for name in [*(name for name in METHODS if name != "zero-shot"), "grmd"]:
+        watch(name, partial(state.editor.set_method, name))
+    within("Wikipedia: auto-tune", watch("tuning", partial(tuning.auto_tune, window.frame, state)))
+    for doing, name, command in (
+        ("saving", "window.grmd", saving.save_model),
+        ("exporting", "pr.pdf", partial(saving.export_figure, kind="pr")),
+    ):
+        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(folder / name), "")):
+            watch(doing, partial(command, window.frame, state))
     for tab in ("Compare", "Experiments"):
         watch(f"opening {tab}", partial(window.frame.tabs.open, tab))
-        within(f"Wikipedia: the {tab} tab's default run", watch(tab, window.frame.tabs.pages[tab].run))
+        within(
+            f"Wikipedia: the {tab} tab's default run", watch(tab, window.frame.tabs.pages[tab].run)
+        )
     window.frame.tabs.open("Results")
     scrolling(window, stalls)
     worst = sorted(stalls.longest.items(), key=lambda entry: -entry[1])

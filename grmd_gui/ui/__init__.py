@@ -1,7 +1,17 @@
-"""The window. `state` holds what is on show and the threads that compute it; the rest draws it."""
+"""The window. `state` holds what is on show and the jobs that compute it; the rest draws it."""
 
-import PySide6  # noqa: F401  (before pyqtgraph, which takes whichever Qt binding is loaded)
+from typing import TYPE_CHECKING, Any
 
-from grmd_gui.ui.application import open_window
+if TYPE_CHECKING:
+    from grmd_gui.ui.application import open_window
 
 __all__ = ["open_window"]
+
+
+def __getattr__(name: str) -> Any:
+    """Qt is imported only with the window, since `state` needs none."""
+    if name != "open_window":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from grmd_gui.ui.application import open_window
+
+    return open_window

@@ -7,8 +7,9 @@ from scipy import stats
 from sklearn.metrics import average_precision_score, ndcg_score, precision_recall_curve
 
 from grmd_gui import InputError, average_precision
-from grmd_gui.evaluation import judge, measures
+from grmd_gui.evaluation.ndcg import ndcg
 from grmd_gui.evaluation.order import ranked
+from grmd_gui.evaluation.precision import RECALLS, Precisions
 from grmd_gui.evaluation.significance import holm, paired_p_value
 
 SCORES, RELEVANT = np.array([[6.0, 5, 4, 3, 2, 1]]), np.array([[1, 0, 1, 0, 0, 1]], dtype=bool)
@@ -17,8 +18,8 @@ SCORES, RELEVANT = np.array([[6.0, 5, 4, 3, 2, 1]]), np.array([[1, 0, 1, 0, 0, 1
 def test_the_worked_example():
     assert average_precision(SCORES, RELEVANT) == pytest.approx([13 / 18])
     assert average_precision(SCORES, RELEVANT, top=3) == pytest.approx([5 / 6])
-    expected = np.select([measures.RECALLS <= 1 / 3, measures.RECALLS <= 2 / 3], [1, 2 / 3], 1 / 2)
-    assert measures.Precisions(SCORES, RELEVANT).summed_curve() == pytest.approx(expected)
+    expected = np.select([RECALLS <= 1 / 3, RECALLS <= 2 / 3], [1, 2 / 3], 1 / 2)
+    assert Precisions(SCORES, RELEVANT).summed_curve() == pytest.approx(expected)
 
 
 @st.composite
@@ -40,9 +41,9 @@ def test_ap_and_curves_agree_with_scikit_learn_ties_and_all(case):
         expected.append(average_precision_score(wanted, row) if wanted.any() else 0)
         if wanted.any():
             precision, recall = (part[:-1] for part in precision_recall_curve(wanted, row)[:2])
-            curve += [precision[recall >= level - 1e-12].max() for level in measures.RECALLS]
+            curve += [precision[recall >= level - 1e-12].max() for level in RECALLS]
     assert average_precision(scores, relevant) == pytest.approx(expected)
-    assert measures.Precisions(scores, relevant).summed_curve() == pytest.approx(curve)
+    assert Precisions(scores, relevant).summed_curve() == pytest.approx(curve)
 
 
 @given(rankings(), st.integers(1, 40))
@@ -72,33 +73,10 @@ def test_bad_scores_are_refused_and_infinite_ones_ranked():
     assert average_precision([[-np.inf, 1e-30, 0, np.inf]], [[0, 1, 0, 0]]) == [0.5]
 
 
-def test_blocks_give_what_one_matrix_does(monkeypatch):
-    rng = np.random.default_rng(0)
-    queries, gallery = (rng.normal(size=(n, 4)).astype(np.float32) for n in (50, 70))
-    asked, held = rng.random((50, 5)) < 0.3, rng.random((70, 5)) < 0.3
-    monkeypatch.setattr(judge, "_CELLS", 1400)
-    monkeypatch.setattr(measures, "_BLOCK", 140)
-    scorer, scores, relevant = judge.Judge(asked, held), queries @ gallery.T, asked @ held.T
-    found = scorer.measure(scores.__getitem__)
-    expected = np.array(
-        [
-            average_precision_score(r, s) if r.any() else 0
-            for r, s in zip(relevant, scores, strict=True)
-        ]
-    )
-    assert found.ap == pytest.approx(expected)
-    assert found.per_class == pytest.approx([expected[column].mean() for column in asked.T])
-    assert scorer.without_relevant == (~relevant.any(axis=1)).sum() > 0
-    ranks = (scores > scores.diagonal()[:, None]).sum(axis=1)
-    assert scorer.partner_recall(scores.__getitem__, np.arange(50), 10) == (ranks < 10).mean()
-
-
 def test_ndcg_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     scores, grades = rng.normal(size=40), rng.integers(3, size=40)
-    assert measures.ndcg(scores, grades, 10) == pytest.approx(
-        ndcg_score([2**grades - 1], [scores], k=10)
-    )
+    assert ndcg(scores, grades, 10) == pytest.approx(ndcg_score([2**grades - 1], [scores], k=10))
 
 
 def test_significance():

@@ -224,6 +224,8 @@ def test_the_search_box_finds_buses(qtbot, opened, public_data):
 
 def test_every_method_has_live_sliders(qtbot, window, noisy_path):
     for position, name in enumerate(METHODS):
+        if name == "zero-shot":  # it has no parameters
+            continue
         window.frame.parameters.method.setCurrentIndex(position)
         drag_slider(next(iter(window.frame.parameters.rows.values())).slider, 0.7)
         settle(qtbot, window)

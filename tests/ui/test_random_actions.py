@@ -3,15 +3,15 @@
 import os
 import random
 
+import numpy as np
 import psutil
-import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
 from grmd_gui.common.files import state_folder
 from grmd_gui.data.dataset import ImportOptions
 from grmd_gui.methods.registry import METHODS
-from tests.making import PLAIN, feature_file, features
+from tests.making import PLAIN, captioned, feature_file, features
 from tests.ui.driving import click_card, drag_slider, drop, settle, shown_ids, trigger
 
 ACTIONS = int(os.environ.get("GRMD_ACTIONS", 150))
@@ -20,32 +20,28 @@ MENU = [
     "Image → text", "Text → image", "Mark as right", "Mark as wrong", "Why this result", "Reload",
     "Cancel what is running", "Training split", "Default", "Database split", "Results", "Map",
     "Confusion", "Changes", "Compare", "Experiments", "Reset the layout", "Search by attributes",
-    "Import with options",
+    "Import with options", "The same class", "The query's own partner",
 ]  # fmt: skip
 SLOW = ["Auto-tune", "Run the comparison", "Run the experiment", "What is on show", "Save model"]
 
 
 def assert_nothing_is_stale(window):
     session, view = window.state.session, window.state.session.view
-    assert (
-        view.request.context == session.request.context
-        and view.request.ranker == session.request.ranker
-    )
-    request, source = view.request, view.request.ranker
-    fresh = request.protocol.experiment(view.dataset)
+    request, ranker = view.request, view.request.ranker
+    assert (request.context, ranker) == (session.request.context, session.request.ranker)
     if not view.evaluation:  # a saved model that was trained on every query
-        assert (
-            source.model and "none is left to score" in window.frame.parameters.score.notices.text()
-        )
+        assert ranker.model and "none is left" in window.frame.parameters.score.notices.text()
         return
-    if source.model:
-        evaluation = fresh.run_model(source.model, request.direction)
+    # Small data's first view is solved directly, and the later ones in their eigenbases.
+    fresh = [request.protocol.experiment(view.dataset, live) for live in (True, False)]
+    if ranker.model:
+        found = [fresh[0].run_model(ranker.model, request.direction)]
     else:
-        evaluation = fresh.run(source.settings[request.direction], request.direction)
-    assert window.current_map == pytest.approx(evaluation.map, abs=0.02)  # a tie may flip
-    assert window.frame.curves.curve.plots[0].curves[0].yData == pytest.approx(
-        view.evaluation.measures.pr_curve
-    )
+        found = [each.run(ranker.settings[request.direction], request.direction) for each in fresh]
+    assert (window.current_score, window.current_map) in [(each.score, each.map) for each in found]
+    measures, drawn = view.evaluation.measures, window.frame.curves.curve.plots[0].curves[0].yData
+    curve = measures.pr_curve if view.relevance == "class" else measures.recall_curve(len(drawn))
+    assert drawn.tolist() == curve.tolist()
     assert shown_ids(window.frame.results.grid) == [
         hit.id for hit in (view.ranking.hits(slice(10)) if view.ranking else [])
     ]
@@ -54,10 +50,13 @@ def assert_nothing_is_stale(window):
 def test_random_actions(qtbot, opened, choose, pictures_path, noisy_path, tmp_path):
     rng = random.Random(0)
     several = feature_file(tmp_path / "several.npz", *features(90, 40, 30, 12, several=True))
+    images, texts = captioned()
+    np.savez(unlabelled := tmp_path / "unlabelled.npz", image_features=images, text_features=texts)
     paths = [
         pictures_path,
         noisy_path,
         several,
+        unlabelled,
         tmp_path / "missing.mat",
         tmp_path / "out.grmd",
         pictures_path / "red/0.png",
@@ -69,10 +68,12 @@ def test_random_actions(qtbot, opened, choose, pictures_path, noisy_path, tmp_pa
         if grid.count and grid.isVisible():
             click_card(grid, rng.randrange(grid.count))
 
+    def slide():
+        if rows := list(window.frame.parameters.rows.values()):
+            drag_slider(rng.choice(rows).slider, rng.random())
+
     actions = {
-        lambda: drag_slider(
-            rng.choice(list(window.frame.parameters.rows.values())).slider, rng.random()
-        ): 8,
+        slide: 8,
         lambda: trigger(window, rng.choice(MENU)): 12,
         lambda: trigger(window, rng.choice(SLOW)): 1,
         lambda: card(rng.choice([window.frame.queries.grid, window.frame.results.grid])): 5,

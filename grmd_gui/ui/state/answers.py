@@ -109,6 +109,8 @@ def _with_ranking(view: View, workspace: Workspace) -> View:
         if reason := view.why_no_search(asking):
             return replace(view, problem=reason)
     else:
+        if asking == "image":  # any of its captions' rows may have led here
+            query = int((view.dataset.picture_of == view.dataset.picture_of[query]).argmax())
         view = replace(view, query=item_card(view.dataset, query, asking), row=query)
     try:
         return _ranked(view, query, workspace)

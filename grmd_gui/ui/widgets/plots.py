@@ -176,6 +176,7 @@ class LinePlot(Plot):
             for curve in reversed(self.curves):
                 self.addItem(curve)
             self.box.setXRange(panel.x[0], panel.x[-1], padding=0.01)
+            self.names_axis.setTicks(_count_ticks(panel.x) if panel.x.dtype.kind == "i" else None)
         values = np.array([series.values for series in panel.series])
         low, high = (0, ceiling(values)) if panel.from_zero else (values.min(), values.max())
         self.box.setYRange(low, high, padding=0.04)
@@ -270,6 +271,14 @@ class _Cells(pg.ImageItem):
                     painter.drawText(
                         area, Qt.AlignmentFlag.AlignCenter, f"{value:.3f}".removeprefix("0")
                     )
+
+
+def _count_ticks(counts: Any) -> list[list[tuple[int, str]]]:
+    """Round numbers, and the first count too, which is the one that is read most."""
+    last = int(counts[-1])
+    steps = (size * 10**power for power in range(9) for size in (1, 2, 5))
+    step = next(step for step in steps if last <= 5 * step)
+    return [[(count, str(count)) for count in sorted({1, *range(step, last + 1, step)})]]
 
 
 def ceiling(values: Any) -> float:
