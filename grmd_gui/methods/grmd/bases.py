@@ -126,7 +126,7 @@ def basis(problem: Problem, modality: Modality, scaling: str, diagonal: bool) ->
 def _spectrum(gram: Array) -> tuple[Array, Array]:
     """The eigenvalues, ascending, and their vectors, less null directions."""
     w, E = np.linalg.eigh(gram)
-    rank = max(1, np.count_nonzero(w > 1e-13 * w[-1]))
+    rank = max(1, int(np.count_nonzero(w > 1e-13 * w[-1])))
     return w[-rank:].clip(min=1e-30), E[:, -rank:]
 
 
