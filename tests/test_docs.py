@@ -26,8 +26,8 @@ def examples(page):
 
 def with_current_table(text):
     lines = [
-        "| Name | Method | Fidelity | What it does | Parameters (default) | Most pairs |",
-        "|---" * 6 + "|",
+        "| Name | Method | Fidelity | Needs | What it does | Parameters (default) | Most pairs |",
+        "|---" * 7 + "|",
     ]
     for found in catalogue():
         parameters = ", ".join(
@@ -35,9 +35,10 @@ def with_current_table(text):
         )
         limit = f"{found['max_pairs']:,}" if found["max_pairs"] else "no limit"
         method = f"{found['label']} ({found['source']})"
+        needs = ", ".join(found["needs"])
         lines.append(
-            f"| `{found['name']}` | {method} | {found['fidelity']} | {found['summary']} | "
-            f"{parameters} | {limit} |"
+            f"| `{found['name']}` | {method} | {found['fidelity']} | {needs} | "
+            f"{found['summary']} | {parameters} | {limit} |"
         )
     table = "\n".join(["<!-- methods -->", *lines, "<!-- end -->"])
     return re.sub(r"<!-- methods -->.*<!-- end -->", lambda _: table, text, flags=re.DOTALL)
