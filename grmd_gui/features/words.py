@@ -10,6 +10,7 @@ import numpy as np
 from grmd_gui.common.archive import storable
 from grmd_gui.common.arrays import Array, Matrix, unit_rows
 from grmd_gui.common.errors import InputError
+from grmd_gui.common.learners import learning
 from grmd_gui.common.progress import announce
 from grmd_gui.features.encoder import Encoder
 from grmd_gui.features.tokens import bare, find_homographs, terms
@@ -84,7 +85,8 @@ class Tfidf(_Words):
         from sklearn.feature_extraction.text import TfidfTransformer
 
         words, homographs, counts = _learn_words(texts)
-        idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
+        with learning():
+            idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
         return cls(words, idf, tokeniser=2, homographs=homographs)
 
     def encode(self, items: Sequence[str]) -> Matrix:
@@ -112,7 +114,8 @@ class Lda(_Words):
 
         words, homographs, counts = _learn_words(texts, stop_words="english")
         announce("Learning topics")
-        model = LatentDirichletAllocation(TOPICS, random_state=0).fit(counts)
+        with learning():
+            model = LatentDirichletAllocation(TOPICS, random_state=0).fit(counts)
         return cls(words, model.exp_dirichlet_component_, tokeniser=2, homographs=homographs)
 
     def encode(self, items: Sequence[str]) -> Array:
@@ -122,7 +125,8 @@ class Lda(_Words):
         model.components_ = model.exp_dirichlet_component_ = self.topics
         model.doc_topic_prior_ = 1 / len(self.topics)
         counts = self._vectorizer.transform(items).astype(self.topics.dtype)
-        return model.transform(counts).astype(np.float32)
+        with learning():
+            return model.transform(counts).astype(np.float32)
 
 
 def frequent_words(texts: Sequence[str], fit: Array, count: int) -> tuple[tuple[str, ...], Array]:

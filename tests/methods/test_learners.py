@@ -1,15 +1,21 @@
-"""The classifier, clusters and factors that methods build on, against scikit-learn's."""
+"""The classifier and the clusters that methods build on, and how scikit-learn is called."""
+
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from sklearn.cluster import KMeans
-from sklearn.decomposition import NMF
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
+from grmd_gui.common.errors import Cancelled
+from grmd_gui.common.learners import learning
+from grmd_gui.common.progress import watched_by
 from grmd_gui.methods.core.classes import logistic
-from grmd_gui.methods.core.clusters import cluster
-from grmd_gui.methods.core.factors import nonnegative_factors
+from grmd_gui.methods.core.clusters import cluster, refined
 from grmd_gui.methods.core.steps import apply
 from tests.making import features
 
@@ -26,10 +32,16 @@ def test_logistic_regression(width, C, classes, several):
     np.testing.assert_allclose(apply(logistic(X, S, 2), X), expected, atol=5e-3)
 
 
-def test_k_means():
+def test_many_small_classes_draw_no_warning():
+    X, _, S = features(45, c=30)
+    with warnings.catch_warnings(action="error"):
+        logistic(X.astype(float), S)
+
+
+def test_lloyds_rounds():
     X = features(400, c=6)[0].astype(float)
-    expected = KMeans(15, n_init=1, max_iter=50, random_state=3).fit(X).cluster_centers_
-    np.testing.assert_allclose(cluster(X, 15, 3), expected, atol=1e-9)
+    expected = KMeans(15, init=X[:15], n_init=1, max_iter=8, tol=0).fit(X).cluster_centers_
+    np.testing.assert_allclose(refined(X, X[:15], 8), expected, atol=1e-9)
 
 
 def test_k_means_finds_no_more_centres_than_there_are_different_rows():
@@ -38,9 +50,48 @@ def test_k_means_finds_no_more_centres_than_there_are_different_rows():
     np.testing.assert_allclose(np.sort(found, axis=0), np.sort(X, axis=0))
 
 
-def test_nonnegative_factors():
-    M = np.random.default_rng(0).random((80, 12)) ** 3
-    reference = NMF(4, init="nndsvda", tol=0, random_state=0)
-    T, B = nonnegative_factors(M, 4)
-    np.testing.assert_allclose(T, reference.fit_transform(M), atol=1e-6)
-    np.testing.assert_allclose(B, reference.components_, atol=1e-6)
+def test_two_threads_leave_the_warning_filters_as_they_were():
+    """Unless the second is held back, it enters after the first and leaves after it, and so puts
+    the first one's filters back."""
+    first_in, second_in, first_out = (threading.Event() for _ in range(3))
+
+    def first():
+        with learning():
+            first_in.set()
+            second_in.wait(0.3)
+        first_out.set()
+
+    def second():
+        first_in.wait()
+        with learning():
+            second_in.set()
+            first_out.wait()
+
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(2) as threads:
+        for future in [threads.submit(first), threads.submit(second)]:
+            future.result()
+    assert warnings.filters == before
+
+
+def test_a_thread_that_waits_its_turn_can_be_cancelled():
+    checks = []
+
+    def cancel_later(progress):
+        checks.append(progress)
+        if len(checks) == 3:
+            raise Cancelled
+
+    def wait():
+        with watched_by(cancel_later), learning():
+            pass
+
+    with ThreadPoolExecutor(1) as threads, learning():
+        assert isinstance(threads.submit(wait).exception(timeout=30), Cancelled)
+
+
+def test_other_warnings_still_reach_the_user():
+    with warnings.catch_warnings(record=True, action="always") as seen, learning():
+        warnings.warn("stopped early", ConvergenceWarning, stacklevel=1)
+        warnings.warn("overflow", RuntimeWarning, stacklevel=1)
+    assert [warning.category for warning in seen] == [RuntimeWarning]

@@ -5,13 +5,13 @@ import subprocess
 import sys
 import warnings
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from grmd_gui import Settings
+from grmd_gui.common import learners
 from grmd_gui.methods.baselines.cca import Cca
 from grmd_gui.methods.core.problem import FeatureRows, Problem
 from grmd_gui.methods.core.standard import Projection
@@ -72,11 +72,13 @@ from grmd_gui.methods.core.problem import FeatureRows, Problem
 from grmd_gui.methods.registry import METHODS
 
 # Each step's modules include the last step's, so none can hide a later method's omission.
-steps = [(), ("scipy.sparse",), ("scipy.optimize",)]
+steps = ["numpy.ma", "scipy.sparse", "scipy.optimize", "sklearn.cluster"]
+def last_step(method):
+    return max(place for place, module in enumerate(steps) if module in method.imports())
 values = np.sin(np.arange(45 * 19) ** 2).reshape(45, 19)
 labels = np.eye(3, dtype=bool)[np.arange(45) % 3]
 late = {}
-for method in sorted(METHODS.values(), key=lambda method: steps.index(method.late_imports)):
+for method in sorted(METHODS.values(), key=last_step):
     method.warm_up()
     before = set(sys.modules)
     quick = {"steps": 50} if "steps" in method.parameters() else {}
@@ -98,21 +100,21 @@ def test_a_fit_imports_nothing_after_the_warm_up():
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_a_fit_neither_warns_nor_touches_the_warning_filters(name, monkeypatch):
+def test_a_fit_neither_warns_nor_swaps_the_warning_filters_out_of_turn(name, monkeypatch):
     """Filters that are swapped and put back, as `catch_warnings` does, stay swapped for good when
     two threads overlap."""
     X, Y, S = features(45)
     repeated = Problem(FeatureRows(X[np.arange(45) % 4]), FeatureRows(Y[np.arange(45) % 4]), S)
     quick(name).space(small_problem(), "i2t")  # libraries add filters as they are imported
-    changes = []
+    real, in_turn = warnings.catch_warnings, []
+
+    def noted(*arguments, **named):
+        in_turn.append(learners._turn._is_owned())
+        return real(*arguments, **named)
+
     with warnings.catch_warnings(action="error"), monkeypatch.context() as patch:
-        for function in ("catch_warnings", "simplefilter", "filterwarnings"):
-            real = getattr(warnings, function)
-            patch.setattr(warnings, function, partial(noted, changes, real))
+        before = list(warnings.filters)
+        patch.setattr(warnings, "catch_warnings", noted)
         quick(name).space(repeated, "i2t")
-    assert changes == []
-
-
-def noted(calls, function, *arguments, **named):
-    calls.append(function.__name__)
-    return function(*arguments, **named)
+        assert warnings.filters == before
+    assert all(in_turn)

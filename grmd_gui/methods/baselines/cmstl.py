@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Direction, softmax
+from grmd_gui.common.learners import learning
 from grmd_gui.methods.core.clusters import cluster
-from grmd_gui.methods.core.factors import nonnegative_factors
 from grmd_gui.methods.core.neighbours import squared_distances
 from grmd_gui.methods.core.parameters import number
 from grmd_gui.methods.core.problem import Problem, prepared
@@ -22,7 +22,7 @@ class Cmstl(Projection):
     name, title, source, fidelity = "cmstl", "CMSTL", "Xie et al., 2015", "reconstructed"
     needs = ("training pairs",)
     directed = False
-    late_imports = ("scipy.sparse",)
+    late_imports = ("sklearn.cluster", "sklearn.decomposition")
 
     topics: int = number(20, 2, 100, "Topics", "More give finer and noisier topics.")
     ridge: float = ridge(0.1)
@@ -37,12 +37,16 @@ class Cmstl(Projection):
 def _topics(problem: Problem, count: int) -> Array:
     data = Data.of(problem)
     X, Y, _ = data.matrices
-    U, _, V = canonical(X, Y, 0.01, data.dimension())
+    # Clusters need few dimensions, so by pair these are the ten that no labels give.
+    U, _, V = canonical(X, Y, 0.01, data.dimension(0 if problem.by_class else 10))
     memberships = []
     for Z in (X @ U, Y @ V):
         distances = squared_distances(Z, cluster(Z, 50, problem.seed))
         memberships.append(softmax(-distances / max(distances.min(axis=1).mean(), 1e-9)))
     M = np.hstack(memberships)
-    T, _ = nonnegative_factors(M, min(count, *M.shape))
+    with learning():
+        from sklearn.decomposition import NMF
+
+        T = NMF(min(count, *M.shape), init="nndsvda", random_state=problem.seed).fit_transform(M)
     T /= T.sum(axis=1, keepdims=True).clip(min=1e-30)
     return T - T.mean(axis=0)

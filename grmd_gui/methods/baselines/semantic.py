@@ -19,7 +19,7 @@ class Sm(Method):
 
     name, title, source, fidelity = "sm", "SM", "Rasiwasia et al., 2010", "textbook"
     directed = False
-    late_imports = ("scipy.optimize",)
+    late_imports = ("sklearn.linear_model", "sklearn.cluster")  # SEP, a subclass, clusters
     max_pairs = DENSE_PAIRS
 
     penalty: float = number(

@@ -1,14 +1,16 @@
 """Class structure: means, same-class graphs and classifiers. None forms an n×n matrix."""
 
+import warnings
+
 import numpy as np
 
 from grmd_gui.common.arrays import Array, softmax
-from grmd_gui.common.progress import check
+from grmd_gui.common.learners import learning
 from grmd_gui.methods.core.solvers import joint
 from grmd_gui.methods.core.steps import Function, Linear, Steps
 
 _NEVER = 30.0  # the logit of a class that training never saw
-_STOPPING = {"maxiter": 300, "maxls": 50, "gtol": 1e-4, "ftol": 1e-14}
+_ROUNDS, _STEPS = 3, 100  # a classifier's fit can be cancelled between rounds of steps
 
 
 def is_exclusive(S: Array) -> bool:
@@ -32,12 +34,19 @@ def between(S: Array, X: Array, Y: Array) -> Array:
 
 
 def coupling(S: Array, X: Array, Y: Array) -> Array:
-    """H with tr(WᵀHW) = Σᵢⱼ Pᵢⱼ‖xᵢU − yⱼV‖²."""
+    """H with tr(WᵀHW) = Σᵢⱼ Pᵢⱼ‖xᵢU − yⱼV‖².
+
+    P's rows and columns sum to 1, so that is ‖XU‖² + ‖YV‖² − 2 tr(UᵀXᵀPYV).
+    """
     return joint(X.T @ X, Y.T @ Y, -between(S, X, Y))
 
 
 def class_roughness(S: Array, X: Array) -> Array:
-    """XᵀLX, for the normalised Laplacian that joins all distinct items of a class."""
+    """XᵀLX, for the normalised Laplacian that joins all distinct items of a class.
+
+    The graph is SSᵀ less its diagonal O. With degrees Δ and Z = Δ^(−½)X, XᵀLX is then
+    XᵀX − (SᵀZ)ᵀ(SᵀZ) + ZᵀOZ.
+    """
     own = (S**2).sum(axis=1)
     degrees = S @ S.sum(axis=0) - own
     spread = X * np.where(degrees > 0, 1 / np.sqrt(degrees.clip(min=1e-12)), 0)[:, None]
@@ -56,34 +65,32 @@ def log_loss(logits: Array, S: Array, exclusive: bool) -> tuple[float, Array]:
 def logistic(X: Array, S: Array, strength: float = 1.0, exclusive: bool | None = None) -> Steps:
     """Steps from X to class probabilities: multinomial, or one binary model for each label.
 
-    The penalty is ‖weights‖²/2C, where C is 1 for up to 32 columns and 0.01 beyond, divided by
-    `strength`. This is scikit-learn's objective and stopping rule; its own fit swaps the process's
-    warning filters, which is not safe while another thread works.
+    scikit-learn's C is 1 for up to 32 columns and 0.01 beyond, divided by `strength`.
     """
-    penalty = strength * (1 if X.shape[1] <= 32 else 100)
+    C = (1 if X.shape[1] <= 32 else 0.01) / strength
     weights = np.zeros((X.shape[1], S.shape[1]))
     offsets = np.where(S.all(axis=0), _NEVER, -_NEVER)
     varied = np.flatnonzero(S.any(axis=0) & ~S.all(axis=0))
     exclusive = is_exclusive(S) if exclusive is None else exclusive
-    multinomial = exclusive and len(varied) > 2
-    for columns in [varied] if multinomial else varied[:, None]:
-        weights[:, columns], offsets[columns] = _fitted(X, S[:, columns], penalty, multinomial)
-    return Linear(weights, offsets), Function("softmax" if multinomial else "sigmoid")
+    if exclusive and len(varied) > 2:
+        weights[:, varied], offsets[varied] = _fitted(X, S.argmax(axis=1), C)
+        return Linear(weights, offsets), Function("softmax")
+    for column in varied:
+        weights[:, [column]], offsets[[column]] = _fitted(X, S[:, column] > 0, C)
+    return Linear(weights, offsets), Function("sigmoid")
 
 
-def _fitted(X: Array, S: Array, penalty: float, multinomial: bool) -> tuple[Array, Array]:
-    from scipy.optimize import minimize
+def _fitted(X: Array, classes: Array, C: float) -> tuple[Array, Array]:
+    """The weights and the offsets, with a column for each class; with two classes, just one."""
+    with learning():
+        from sklearn.linear_model import LogisticRegression
 
-    S, shape = S.astype(float), (X.shape[1] + 1, S.shape[1])  # the last row holds the offsets
-
-    def objective(flat: Array) -> tuple[float, Array]:
-        check()
-        weights, offsets = flat.reshape(shape)[:-1], flat.reshape(shape)[-1]
-        loss, slope = log_loss(X @ weights + offsets, S, multinomial)
-        loss += penalty / 2 * float((weights**2).sum())
-        gradient = np.vstack([(slope.T @ X).T + penalty * weights, slope.sum(axis=0)])
-        return loss / len(X), gradient.ravel() / len(X)
-
-    start = np.zeros(shape).ravel()
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=_STOPPING).x
-    return found.reshape(shape)[:-1], found.reshape(shape)[-1]
+    model = LogisticRegression(C=C, max_iter=_STEPS, warm_start=True)
+    for _ in range(_ROUNDS):
+        with learning():
+            # It takes many small classes for a sign of numbers given by mistake; these are not.
+            warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
+            model.fit(X, classes)
+        if model.n_iter_.max() < _STEPS:
+            break
+    return model.coef_.T, model.intercept_

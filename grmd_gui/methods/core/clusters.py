@@ -1,18 +1,19 @@
-"""k-means.
-
-scikit-learn's fits swap the process's warning filters and limit its threads, neither of which is
-safe while another thread works.
-"""
+"""k-means."""
 
 import numpy as np
 
 from grmd_gui.common.arrays import Array, blocks, squared_lengths
+from grmd_gui.common.learners import learning
 from grmd_gui.common.progress import check
 
 
 def cluster(rows: Array, count: int, seed: int) -> Array:
     """The centres of a k-means: `count`, or fewer if there are not that many different rows."""
-    return refined(rows, _scattered(rows, count, seed), 50)
+    with learning():
+        from sklearn.cluster import KMeans
+
+        model = KMeans(min(count, len(rows)), n_init=1, max_iter=50, random_state=seed).fit(rows)
+    return model.cluster_centers_[np.unique(model.labels_)]
 
 
 def closest(centres: Array, rows: Array) -> Array:
@@ -27,7 +28,11 @@ def closest(centres: Array, rows: Array) -> Array:
 
 
 def refined(rows: Array, centres: Array, rounds: int) -> Array:
-    """Lloyd's algorithm from `centres`. A centre that loses all its rows is dropped."""
+    """Lloyd's algorithm from `centres`. A centre that loses all its rows is dropped.
+
+    This is for GRMD's neighbour search, which needs nothing else of scikit-learn. Importing that
+    takes 1.2 s, where these rounds take 0.2 s for 20,000 rows and are no slower than its own.
+    """
     owners = np.full(len(rows), -1)
     for _ in range(rounds):
         check()
@@ -45,24 +50,3 @@ def means(rows: Array, owners: Array) -> Array:
     _, owners, sizes = np.unique(owners, return_inverse=True, return_counts=True)
     shares = (1 / sizes[owners]).astype(rows.dtype)
     return csr_array((shares, (owners, np.arange(len(rows))))) @ rows
-
-
-def _scattered(rows: Array, count: int, seed: int) -> Array:
-    """Greedy k-means++ (Arthur and Vassilvitskii, 2007): each centre is the best of a few rows,
-    drawn in proportion to their squared distance from the centres so far."""
-    rng, size, lengths = np.random.RandomState(seed), len(rows), squared_lengths(rows)
-
-    def squared_from(chosen: Array) -> Array:
-        return (lengths[chosen, None] + lengths - 2 * rows[chosen] @ rows.T).clip(min=0)
-
-    centres = [int(size * rng.random())]
-    gaps = squared_from(np.array(centres))[0]
-    tries = 2 + int(np.log(min(count, size)))
-    while len(centres) < count and gaps.max() > 1e-12 * lengths.max():
-        check()
-        drawn = rng.choice(size, tries, p=gaps / gaps.sum())
-        narrowed = np.minimum(gaps, squared_from(drawn))
-        best = narrowed.sum(axis=1).argmin()
-        centres.append(drawn[best])
-        gaps = narrowed[best]
-    return rows[centres]

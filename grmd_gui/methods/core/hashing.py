@@ -43,9 +43,14 @@ def mixed(factors: list[Array], weights: Array) -> Array:
 
 @dataclass(frozen=True)
 class Hashing(Method):
-    """Rotates a real target onto the corners of a cube, and ranks by Hamming distance."""
+    """Rotates a real target onto the corners of a cube, and ranks by Hamming distance.
+
+    The rotation R minimises ‖B − ZR‖² by iterative quantisation. For a given R the best codes are
+    B = sign(ZR); for given codes the best R is ΦΨᵀ, from the singular vectors of ZᵀB = ΦΣΨᵀ.
+    """
 
     max_pairs = DENSE_PAIRS
+    late_imports = ("sklearn.cluster",)
 
     bits: int = number(32, 4, 256, "Bits", "Longer codes rank more finely.", tuned=False)
     ridge: float = ridge(0.1)

@@ -55,8 +55,16 @@ class Method(ABC):
     @classmethod
     def warm_up(cls) -> None:
         """Import now what a fit would, so that timing the fit does not count the imports."""
-        for module in (*_COMMON_IMPORTS, *cls.late_imports):
+        for module in cls.imports():
             import_module(module)
+
+    @classmethod
+    def imports(cls) -> list[str]:
+        """The late imports of this class and of those that it builds on."""
+        modules = list(_COMMON_IMPORTS)
+        for parent in cls.__mro__:
+            modules += vars(parent).get("late_imports", ())
+        return modules
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
