@@ -20,7 +20,7 @@ from grmd_gui.data.labels import indicators
 from grmd_gui.data.matrices import as_matrix, require_computable
 from grmd_gui.methods.core.problem import FeatureRows, Problem
 from grmd_gui.methods.core.space import Space
-from grmd_gui.methods.core.steps import Linear
+from grmd_gui.methods.core.steps import Linear, Steps
 from grmd_gui.methods.settings import Settings
 
 PerDirection = Any  # one value, or {"i2t": value, "t2i": value}
@@ -29,8 +29,54 @@ PerDirection = Any  # one value, or {"i2t": value, "t2i": value}
 class GRMD:
     """Modality-dependent cross-modal retrieval with graph regularisation (Wang et al., 2020).
 
-    Each parameter is one value, or a dictionary with one for "i2t" and one for "t2i". `scaling`
-    is "unit", "none" or "standardise"; `ranking` is "euclidean", "cosine" or "vote".
+    For each query direction it learns U and V, which map images X and texts Y to one score for
+    each class. For "i2t", with labels S and the Laplacian L of the images' neighbour graph, they
+    minimise
+
+        λ‖XU − YV‖² + (1 − λ)‖XU − S‖² + α·tr(UᵀXᵀLXU) + β₁‖U‖² + β₂‖V‖².
+
+    For "t2i", the texts take the images' place in the second and third terms.
+
+    Every parameter is one value, or a dictionary with one for "i2t" and one for "t2i". They are
+    checked by `fit`. `from_preset` gives the paper's.
+
+    Parameters
+    ----------
+    lam : float, default=0.4
+        λ, from 0.01 to 0.99. Higher draws each pair together; lower fits the queries to their labels.
+    alpha : float, default=0.2
+        α. Higher keeps neighbouring queries together. At 0 the method is MDCR.
+    beta1 : float, default=0.3
+        β₁, the ridge on the images' projection U.
+    beta2 : float, default=1.0
+        β₂, the ridge on the texts' projection V.
+    k : int, default=10
+        Each item's neighbours in the graph.
+    scaling : {"unit", "none", "standardise"}, default="unit"
+        Scale each row to unit length, leave the features alone, or give each feature zero mean and
+        unit deviation.
+    ranking : {"euclidean", "cosine", "vote"}, default="euclidean"
+        How a query is scored against an item: by minus their distance, by their cosine, or by the
+        classes of their 100 nearest training items.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the projections' columns.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> labels = np.arange(60) % 3
+    >>> images = np.eye(8)[labels] + 0.1 * rng.normal(size=(60, 8))
+    >>> texts = np.eye(5)[labels] + 0.1 * rng.normal(size=(60, 5))
+    >>> model = GRMD(lam={"i2t": 0.3, "t2i": 0.5}).fit(images, texts, labels)
+    >>> scores = model.scores(images[:3], texts, "i2t")
+    >>> scores.shape
+    (3, 60)
+    >>> labels[scores.argmax(axis=1)]
+    array([0, 1, 2])
     """
 
     def __init__(
@@ -57,13 +103,26 @@ class GRMD:
         return cls(**(values | overrides))
 
     def fit(self, images: Matrix, texts: Matrix, labels: Any) -> Self:
-        """`images` (n, p) and `texts` (n, q) may be sparse. `labels` is (n,) class names or
-        numbers, or (n, c) zeros and ones."""
-        settings = Settings.of("grmd")
-        for name, parameter in settings.method.parameters().items():
-            given = getattr(self, parameter.field)
-            for side, value in given.items() if isinstance(given, dict) else [(None, given)]:
-                settings = settings.changed({name: value}, side and _direction(side))
+        """Learn both directions' projections. Row i of each argument belongs to one pair.
+
+        Parameters
+        ----------
+        images : array or sparse matrix of shape (n_pairs, n_image_features)
+        texts : array or sparse matrix of shape (n_pairs, n_text_features)
+        labels : array of shape (n_pairs,) or (n_pairs, n_classes)
+            Class names or numbers; or zeros and ones, where a pair may have several classes.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If a parameter is out of range, a feature is not finite, the numbers of rows differ, or
+            there are fewer than two classes.
+        """
+        settings = self._settings()
         images, texts = as_matrix(images, "images"), as_matrix(texts, "texts")
         require_computable(images, "images")
         require_computable(texts, "texts")
@@ -73,7 +132,8 @@ class GRMD:
                 f"The numbers of items differ: {images.shape[0]} images, {texts.shape[0]} texts "
                 f"and {len(targets)} labels."
             )
-        if (found := targets.any(axis=0).sum()) < 2 or len(targets) < 2:
+        found = targets.any(axis=0).sum()
+        if found < 2 or len(targets) < 2:
             raise InputError(f"The labels name {found} class; at least 2 are needed.")
         problem = Problem(FeatureRows(_floats(images)), FeatureRows(_floats(texts)), targets)
         self._widths: dict[Modality, int] = {"image": images.shape[1], "text": texts.shape[1]}
@@ -81,16 +141,49 @@ class GRMD:
         return self
 
     def projections(self, direction: Direction) -> tuple[Array, Array]:
-        """U (p, c) and V (q, c), which act on scaled features; columns follow `classes_`."""
+        """The learnt maps, which act on the features once those are scaled.
+
+        Parameters
+        ----------
+        direction : {"i2t", "t2i"}
+
+        Returns
+        -------
+        U : ndarray of shape (n_image_features, n_classes)
+        V : ndarray of shape (n_text_features, n_classes)
+            Their columns follow `classes_`.
+        """
         space = self._fitted()[_direction(direction)]
-        U, V = (
-            next(s for s in steps if isinstance(s, Linear)) for steps in (space.image, space.text)
-        )
-        return U.matrix, V.matrix
+        return _projection(space.image), _projection(space.text)
 
     def scores(self, images: Matrix, texts: Matrix, direction: Direction) -> Array:
-        """(queries, gallery), higher is better. The images are the queries for "i2t"."""
+        """Score every query against every gallery item.
+
+        Parameters
+        ----------
+        images : array or sparse matrix of shape (n_images, n_image_features)
+        texts : array or sparse matrix of shape (n_texts, n_text_features)
+            Unscaled, as for `fit`. They need not be pairs, and one item may be a plain vector.
+        direction : {"i2t", "t2i"}
+            The images are the queries for "i2t", and the texts for "t2i".
+
+        Returns
+        -------
+        ndarray of shape (n_images, n_texts) for "i2t", or (n_texts, n_images) for "t2i"
+            Higher is better.
+        """
         return scores_of(self._fitted(), self._widths, images, texts, direction)
+
+    def _settings(self) -> Settings:
+        settings = Settings.of("grmd")
+        for name, parameter in settings.method.parameters().items():
+            given = getattr(self, parameter.field)
+            if isinstance(given, dict):
+                for side, value in given.items():
+                    settings = settings.changed({name: value}, _direction(side))
+            else:
+                settings = settings.changed({name: given})
+        return settings
 
     def _fitted(self) -> dict[Direction, Space]:
         if not hasattr(self, "_spaces"):
@@ -127,6 +220,10 @@ def _direction(name: Any) -> Direction:
     if name not in DIRECTIONS:
         raise InputError(f'The direction is "i2t" or "t2i", not {name!r}.')
     return name
+
+
+def _projection(steps: Steps) -> Array:
+    return next(step.matrix for step in steps if isinstance(step, Linear))
 
 
 def _floats(values: Matrix) -> Matrix:
