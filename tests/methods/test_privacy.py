@@ -15,7 +15,8 @@ from tests.making import PLAIN, feature_file, features, picture, table
 
 WORDS, LENGTH = 150, 8
 LUCK = 0.05  # thousands of readings are tried, and a pool may be mostly one caption's words
-VARIANTS = {name: (name, []) for name in METHODS} | {
+TRAINED = [name for name, method in METHODS.items() if "training pairs" in method.needs]
+VARIANTS = {name: (name, []) for name in TRAINED} | {
     "cmolrs": ("cmolrs", ["steps=100"]),
     "bprhml": ("bprhml", ["steps=100"]),
     "wide voting cca": ("cca", ["dimensions=256", "ranking=vote"]),
@@ -106,6 +107,12 @@ def test_no_caption_is_read_from_a_model_of_given_bags(variant, form, tmp_path):
     Y = {"counts": bags(60) * 1.0, "weights": bags(60) * 0.37, "centred": bags(60) - 0.05}[form]
     file = saved(load_dataset(feature_file(tmp_path / "a.npz", X, Y, S)), variant, tmp_path)
     assert share_read(file, bags(60)[:40]) < LUCK
+
+
+@pytest.mark.parametrize("variant", ["cca", "kcca", "pls"])
+def test_no_caption_is_read_from_a_model_that_finds_partners(variant, tmp_path):
+    np.savez(tmp_path / "a.npz", image_features=features(90, 70)[0], text_features=bags(90) * 1.0)
+    assert share_read(saved(load_dataset(tmp_path / "a.npz"), variant, tmp_path), bags(90)) < LUCK
 
 
 @pytest.mark.parametrize("variant", ["calibrated", "kcca"])

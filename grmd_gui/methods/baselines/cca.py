@@ -3,25 +3,66 @@
 from dataclasses import dataclass
 
 from grmd_gui.common.arrays import Array, Direction
+from grmd_gui.methods.core.partners import partner_ridge, weighted_canonical
+from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.solvers import canonical
-from grmd_gui.methods.core.standard import Data, Projection, dimensions, ridge
+from grmd_gui.methods.core.space import Space
+from grmd_gui.methods.core.standard import (
+    Data,
+    Projection,
+    task_dimension,
+    task_dimensions,
+    task_ridge,
+    with_choices,
+)
+from grmd_gui.methods.core.steps import Linear
+
+CLASS_RIDGE = 0.01
 
 
 @dataclass(frozen=True)
 class Cca(Projection):
     """The directions along which paired items correlate most. Uses no labels.
 
-    Maximises tr(UᵀCₓᵧV) with Uᵀ(Cₓₓ + rI)U = Vᵀ(Cᵧᵧ + rI)V = I.
+    Maximises tr(UᵀCₓᵧV) with Uᵀ(Cₓₓ + rI)U = Vᵀ(Cᵧᵧ + rI)V = I. To find partners, each direction
+    is then weighted by its correlation.
     """
 
     name, title, source, fidelity = "cca", "CCA", "Rasiwasia et al., 2010", "textbook"
     needs = ("training pairs",)
     directed = False
 
-    ridge: float = ridge(0.01)
-    dimensions: int = dimensions()
+    ridge: float | str = task_ridge(CLASS_RIDGE)
+    dimensions: int | str = task_dimensions()
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        data = Data.for_task(problem)
+        U, V = self.project(data, direction)
+        space = data.space((Linear(U),), (Linear(V),), self.ranking, self.class_axes)
+        return with_choices(space, self, ridge=self._ridge(problem), dimensions=U.shape[1])
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, _ = data.matrices
-        U, _, V = canonical(X, Y, self.ridge, data.dimension(self.dimensions))
-        return U, V
+        return task_canonical(data, X, Y, self._ridge(data.problem), self.dimensions)
+
+    def _ridge(self, problem: Problem) -> float:
+        if not isinstance(self.ridge, str):
+            return self.ridge
+        return CLASS_RIDGE if problem.by_class else _partner_ridge(problem)
+
+
+def task_canonical(
+    data: Data, X: Array, Y: Array, ridge: float, dimensions: int | str
+) -> tuple[Array, Array]:
+    """CCA's U and V for centred X and Y, which are the data's features or a map of them."""
+    d = data.dimension(task_dimension(data.problem, dimensions))
+    if not data.problem.by_class:
+        return weighted_canonical(X, Y, ridge, d)
+    U, _, V = canonical(X, Y, ridge, d)
+    return U, V
+
+
+@prepared
+def _partner_ridge(problem: Problem) -> float:
+    X, Y, _ = Data.for_task(problem).matrices
+    return partner_ridge(problem, X, Y)

@@ -8,7 +8,7 @@ from grmd_gui.common.arrays import Array
 from grmd_gui.methods.core.hashing import Hashing, anchor_factors, graph_weights, mixed
 from grmd_gui.methods.core.parameters import number
 from grmd_gui.methods.core.solvers import latent_target
-from grmd_gui.methods.core.standard import Data
+from grmd_gui.methods.core.standard import Data, task_dimension
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,6 @@ class Mgcmh(Hashing):
     name, title, source, fidelity = "mgcmh", "MGCMH", "Xie, Zhu and Chen, 2016", "reconstructed"
     needs = ("training pairs",)
     directed = False
-    late_imports = ("scipy.sparse",)
 
     mu: float = number(
         1.0, 0.01, 100, "μ", "Higher suits the codes to the features, lower to graphs."
@@ -28,7 +27,7 @@ class Mgcmh(Hashing):
     def target(self, data: Data) -> tuple[Array, Array, Array]:
         X, Y, _ = data.matrices
         factors, weights = anchor_factors(data.problem), np.full(2, 0.5)
-        d = min(self.bits, data.dimension())
+        d = min(self.bits, data.dimension(task_dimension(data.problem)))
         for _ in range(4):
             Z, U, V = latent_target(mixed(factors, weights), X, Y, d, self.mu, self.ridge * len(X))
             weights = graph_weights(factors, Z)

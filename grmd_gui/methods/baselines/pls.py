@@ -5,8 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Direction, blocks
+from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.solvers import singular
-from grmd_gui.methods.core.standard import Data, Projection, dimensions, wanted_dimension
+from grmd_gui.methods.core.space import Space
+from grmd_gui.methods.core.standard import (
+    Data,
+    Projection,
+    task_dimension,
+    task_dimensions,
+    with_choices,
+)
+from grmd_gui.methods.core.steps import Linear
 
 
 @dataclass(frozen=True)
@@ -22,16 +31,20 @@ class Pls(Projection):
     directed = False
     reduces = False
 
-    dimensions: int = dimensions()
+    dimensions: int | str = task_dimensions()
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        data = Data.for_task(problem, self.reduces)
+        U, V = self.project(data, direction)
+        space = data.space((Linear(U),), (Linear(V),), self.ranking, self.class_axes)
+        return with_choices(space, self, dimensions=U.shape[1])
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         problem, image, text = data.problem, data.image.standardise, data.text.standardise
         X, Y = problem.images.through(()), problem.texts.through(data.text.merging)
-        cross = sum(
-            image(X[part]).astype(X.dtype).T @ text(Y[part]).astype(X.dtype)
-            for part in blocks(*X.shape)
-        )
-        wanted = wanted_dimension(problem, self.dimensions)
-        U, values, V = singular(cross.astype(float), wanted)
+        cross = np.zeros((X.shape[1], Y.shape[1]), X.dtype)
+        for part in blocks(*X.shape):
+            cross += image(X[part]).astype(X.dtype).T @ text(Y[part]).astype(X.dtype)
+        U, values, V = singular(cross.astype(float), task_dimension(problem, self.dimensions))
         rank = max(1, int(np.sum(values > 1e-5 * values[0])))
         return U[:, :rank], V[:, :rank]

@@ -29,8 +29,8 @@ def inputs(problem: Problem, modality: Modality, landmarks: Array, held: Array) 
         require_distinct_directions(items, modality)
     elif are_nearly_parallel(items, within=0.05):  # uncentred, their differences would be lost
         each = Standardise.fit(items.through(steps))
-        total = np.linalg.norm(each.deviation[np.isfinite(each.deviation)], keepdims=True)
-        steps = (*steps, Standardise(each.mean, total if total else np.ones(1)))
+        total = np.linalg.norm(each.deviation[np.isfinite(each.deviation)])
+        steps = (*steps, Standardise(each.mean, np.array([total or 1.0])))
     rows = items.through(steps)
     if not problem.has_words:
         points = dense(rows[landmarks]).astype(np.float32)

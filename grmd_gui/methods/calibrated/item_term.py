@@ -10,19 +10,19 @@ from grmd_gui.methods.core.steps import Linear
 _COMPONENTS, _RIDGE = 256, 0.003
 
 
-def item_maps(images: Matrix, texts: Matrix, count: int) -> tuple[Linear, Linear]:
-    """Onto at most `count` canonical directions, each weighted by its squared correlation."""
-    (mean_x, axes_x, X), (mean_y, axes_y, Y) = _reduced(images), _reduced(texts)
-    U, correlations, V = canonical(X, Y, _RIDGE, count)
-    U, V = axes_x @ (U * correlations**2), axes_y @ (V * correlations**2)
-    return Linear(U, -mean_x @ U), Linear(V, -mean_y @ V)
-
-
-def _reduced(rows: Matrix) -> tuple[Array, Array, Array]:
-    """The mean, the leading principal axes, and the rows on them, at a total variance of 1."""
+def reduction(rows: Matrix) -> Linear:
+    """Onto the leading principal axes, centred and at a total variance of 1."""
     mean = rows.mean(axis=0, dtype=float)
     centred = dense(rows) - mean
     axes = principal_axes(centred, _COMPONENTS)
-    components = centred @ axes
-    scale = np.sqrt(components.var(axis=0).sum()) or 1
-    return mean, axes / scale, components / scale
+    axes = axes / (np.sqrt((centred @ axes).var(axis=0).sum()) or 1)
+    return Linear(axes, -mean @ axes)
+
+
+def item_maps(X: Array, Y: Array, count: int) -> tuple[Linear, Linear]:
+    """From reduced rows onto at most `count` canonical directions, each weighted by its squared
+    correlation."""
+    mean_x, mean_y = X.mean(axis=0), Y.mean(axis=0)
+    U, correlations, V = canonical(X - mean_x, Y - mean_y, _RIDGE, count)
+    U, V = U * correlations**2, V * correlations**2
+    return Linear(U, -mean_x @ U), Linear(V, -mean_y @ V)

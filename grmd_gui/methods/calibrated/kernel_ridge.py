@@ -16,6 +16,10 @@ class KernelRidge:
 
     `held` are the rows to predict, and `groups` say which of them to leave out together.
     `as_new` are their features as they would be had training never seen them, if those differ.
+
+    With the landmarks' kernel K = QΛQᵀ, Nyström's features are Φ = κ(rows, landmarks)·QΛ^(−½).
+    Turning them by the eigenvectors of ΦᵀΦ makes that matrix a diagonal, the spectrum, so that no
+    ridge needs a solve of its own. If every row is a landmark, Φ = QΛ^½ is so already.
     """
 
     def __init__(
@@ -29,52 +33,66 @@ class KernelRidge:
         as_new: Matrix | None = None,
     ) -> None:
         self._landmarks, self._width = landmarks, width
-        values, vectors = np.linalg.eigh(self._kernel(landmarks))
+        values, vectors = np.linalg.eigh(self._kernel())
         kept = values > 1e-9 * values[-1]
         values, vectors = values[kept], vectors[:, kept]
         self._to_features = vectors / np.sqrt(values)
         if landmarks.shape[0] == rows.shape[0]:
-            self._spectrum, self._held = values, (vectors * np.sqrt(values))[held]
-            self._moment = (vectors * np.sqrt(values)).T @ targets
+            features = vectors * np.sqrt(values)
+            self._spectrum, self._held, self._moment = values, features[held], features.T @ targets
         else:
             gram, moment = 0.0, 0.0
             for part in track(blocks(rows.shape[0], len(vectors), 1 << 23), "Summing the kernel"):
                 block = self._kernel(rows[part])
-                gram, moment = gram + block.T @ block, moment + block.T @ targets[part]
+                gram += block.T @ block
+                moment += block.T @ targets[part]
             spectrum, turn = np.linalg.eigh(self._to_features.T @ gram @ self._to_features)
             self._spectrum, self._to_features = spectrum.clip(min=0), self._to_features @ turn
             self._held = self._kernel(rows[held]) @ self._to_features
             self._moment = self._to_features.T @ moment
         self._asked = self._held if as_new is None else self._kernel(as_new) @ self._to_features
         self._targets = targets[held]
-        _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-        order = np.argsort(group_of, kind="stable")
-        self._groups = [
-            order[sizes[group_of[order]] == size].reshape(-1, size) for size in np.unique(sizes)
-        ]
+        self._groups = _by_size(groups)
 
-    def _kernel(self, rows: Matrix) -> Array:
+    def _kernel(self, rows: Matrix | None = None) -> Array:
+        """κ + 1 between `rows`, or else the landmarks, and the landmarks."""
+        landmarks = self._landmarks.astype(float)
+        # NumPy halves the work for an array times its own transpose.
+        rows = landmarks if rows is None else rows.astype(float)
         if self._width is None:
-            return dense(rows.astype(float) @ self._landmarks.astype(float).T) + 1
-        distances = squared_distances(rows.astype(float), self._landmarks.astype(float))
-        return np.exp(distances / -self._width) + 1
+            return dense(rows @ landmarks.T) + 1
+        return np.exp(squared_distances(rows, landmarks) / -self._width) + 1
 
     def fit(self, ridge: float, change: Array) -> tuple[Array, Array]:
         """The coefficients, and each held row's prediction by a fit without its group.
 
         `change` is added to the held rows' targets.
 
-        With A = ΦᵀΦ + ridge·I, leaving out a group's rows G moves the coefficients by −A⁻¹Gᵀe,
-        where e = (I − GA⁻¹Gᵀ)⁻¹ × the group's residuals (by Woodbury's identity).
+        With A = ΦᵀΦ + ridge·I and targets T, the coefficients are W = A⁻¹ΦᵀT. Without a group
+        whose rows are G and whose targets are S, they are the W′ that solves
+
+            (A − GᵀG)W′ = ΦᵀT − GᵀS.
+
+        Call the errors that we want E = S − GW′. The equation then reads AW′ = AW − GᵀE, so
+
+            W′ = W − A⁻¹GᵀE.
+
+        Putting that back into E gives E = (S − GW) + GA⁻¹GᵀE, a system of the group's size:
+
+            E = (I − GA⁻¹Gᵀ)⁻¹(S − GW).
+
+        For one row, that is the familiar residual/(1 − leverage). A row φ, as it is asked, is
+        predicted as φW′ = φW − φA⁻¹GᵀE.
         """
         check()
-        shrunk = self._held / (self._spectrum + ridge)
-        coefficients = (self._moment + self._held.T @ change) / (self._spectrum + ridge)[:, None]
+        diagonal = self._spectrum + ridge  # of A
+        coefficients = (self._moment + self._held.T @ change) / diagonal[:, None]
         residuals = self._targets + change - self._held @ coefficients
         predictions = self._asked @ coefficients
         for members in self._groups:
-            pull = shrunk[members].transpose(0, 2, 1)
-            influence = self._held[members] @ pull
+            G = self._held[members]  # (groups, size, features)
+            pull = (G / diagonal).transpose(0, 2, 1)  # A⁻¹Gᵀ
+            influence = G @ pull
             errors = np.linalg.solve(np.eye(members.shape[1]) - influence, residuals[members])
             if self._asked is not self._held:
                 influence = self._asked[members] @ pull
@@ -87,3 +105,11 @@ class KernelRidge:
             return (Linear(self._landmarks.T @ weights, weights.sum(axis=0)),)
         constant = Linear(np.eye(weights.shape[1]), weights.sum(axis=0))
         return Kernel(self._landmarks, self._width, weights), constant
+
+
+def _by_size(groups: Array) -> list[Array]:
+    """For each size of group, (groups, size) the positions of those groups' members."""
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    order = np.argsort(group_of, kind="stable")
+    size_of = sizes[group_of[order]]
+    return [order[size_of == size].reshape(-1, size) for size in np.unique(sizes)]

@@ -7,16 +7,16 @@ import numpy as np
 from grmd_gui.common.arrays import MODALITIES, Direction
 from grmd_gui.common.progress import track
 from grmd_gui.methods.calibrated.classifier import Classifier
-from grmd_gui.methods.calibrated.held_out import Fold, Pairs, starting_weight
+from grmd_gui.methods.calibrated.held_out import Fold, Pairs, partner_weight, starting_weight
 from grmd_gui.methods.calibrated.inputs import inputs
-from grmd_gui.methods.calibrated.item_term import item_maps
+from grmd_gui.methods.calibrated.item_term import item_maps, reduction
 from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import AUTO, number
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.rare_words import merging
 from grmd_gui.methods.core.space import Space
-from grmd_gui.methods.core.steps import UNIT, Join, Linear, Steps, apply
+from grmd_gui.methods.core.steps import UNIT, Join, Linear, Steps, apply, fused
 
 LANDMARKS = 2500  # with more items than this, the kernel is approximated
 HELD = 6000  # the most items whose held-out predictions are used
@@ -85,14 +85,16 @@ def _trained(problem: Problem) -> _Trained:
             side.rows, side.landmarks, side.width, targets, held, groups[held], side.as_new
         )
         classifiers.append(Classifier(regression, S, held))
-    alone = [classifier.fit().held_out for classifier in classifiers]
-    image, text = (
-        mine.fit(theirs, TRUST) for mine, theirs in zip(classifiers, alone[::-1], strict=True)
-    )
+    of_images, of_texts = classifiers
+    image = of_images.fit(of_texts.fit().held_out, TRUST)
+    text = of_texts.fit(of_images.fit().held_out, TRUST)
 
     merge, paired = merging(problem, by_class=True), shuffled[:_CCA_ITEMS]
     X, Y = images.rows[paired], apply(merge, texts.rows, paired)
-    new_Y = Y if texts.as_new is None else apply(merge, texts.as_new)
+    # The principal axes know nothing of who is whose partner, so the folds can share them.
+    reduce_x, reduce_y = reduction(X), reduction(Y)
+    X, Y = reduce_x(X), reduce_y(Y)
+    new_Y = Y if texts.as_new is None else apply((*merge, reduce_y), texts.as_new)
     # Axes that span all the captions would give their words back by elimination.
     axes = min(_CCA_AXES, max(2, len(S) // 4)) if problem.has_words else _CCA_AXES
     judged = min(len(held), _JUDGED)
@@ -102,15 +104,18 @@ def _trained(problem: Problem) -> _Trained:
         item_x, item_y = item_maps(X[others], Y[others], axes)
         by_class = image.held_out[rows] @ text.held_out[rows].T
         cosines = UNIT(item_x(X[rows])) @ UNIT(item_y(new_Y[rows])).T
-        folds.append(Fold(by_class, cosines, S[held[rows]] @ S[held[rows]].T > 0))
+        labels = S[held[rows]]
+        owners = rows if problem.by_class else groups[held[rows]]
+        folds.append(Fold(by_class, cosines, labels @ labels.T > 0, owners[:, None] == owners))
 
     item_x, item_y = item_maps(X, Y, axes)
+    image_item, text_item = fused((reduce_x, item_x, UNIT)), fused((reduce_y, item_y, UNIT))
     return _Trained(
-        image=(*images.steps, Join((image.steps, (item_x, UNIT)))),
-        text=(*texts.steps, *merge, Join((_on_merged(text.steps, merge), (item_y, UNIT)))),
+        image=(*images.steps, Join((image.steps, image_item))),
+        text=(*texts.steps, *merge, Join((_on_merged(text.steps, merge), text_item))),
         axes=item_x.matrix.shape[1],
         pairs=Pairs(folds),
-        start=starting_weight(folds),
+        start=starting_weight(folds) if problem.by_class else partner_weight(folds),
     )
 
 

@@ -27,7 +27,8 @@ class Reliability:
         from scipy.optimize import isotonic_regression
 
         ordered, hits = np.sort(scores), np.sort(scores[relevant])
-        above = np.cumsum(np.minimum(_BIN * _GROWTH ** np.arange(100), _BIN + len(scores) / 40))
+        sizes = np.minimum(_BIN * _GROWTH ** np.arange(100), _BIN + len(scores) / 40)
+        above = np.cumsum(sizes)  # the pairs at or above each bin's lower edge
         above = above[above < len(scores) - _BIN].astype(int)
         edges = np.unique(np.append(ordered[-above], ordered[0]))
         starts = np.searchsorted(ordered, edges)

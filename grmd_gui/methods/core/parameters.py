@@ -22,6 +22,7 @@ class Parameter:
     scale: Scale = "linear"
     choices: tuple[str, ...] = ()
     tuned: bool = True
+    typical: float | None = None  # of an AUTO default: where tuning starts; an int if whole
     name: str = ""  # filled in from the field
 
     @property
@@ -30,32 +31,40 @@ class Parameter:
 
     @property
     def is_whole(self) -> bool:
-        return isinstance(self.default, int)
+        return isinstance(self.default, int) or isinstance(self.typical, int)
 
     @property
     def range_text(self) -> str:
-        zero = (
-            "auto, or " if self.default == AUTO else "0, or " if self.scale == "log or zero" else ""
-        )
-        return ", ".join(self.choices) or f"{zero}{self.low:g} to {self.high:g}"
+        if self.choices:
+            return ", ".join(self.choices)
+        text = f"{self.low:g} to {self.high:g}"
+        if self.default == AUTO:
+            return f"auto, or {text}"
+        return f"0, or {text}" if self.scale == "log or zero" else text
 
     def checked(self, given: Any) -> Value:
         """`given`, which may be text, as a value in range."""
-        if given == AUTO == self.default:
+        if self.default == AUTO and given == AUTO:
             return AUTO
         if self.choices:
             if given in self.choices:
                 return given
-        else:
-            try:
-                value = float(given)
-            except (TypeError, ValueError):
-                value = math.nan
-            in_range = self.low <= value <= self.high or (value, self.scale) == (0, "log or zero")
-            if in_range and (value.is_integer() or not self.is_whole):
-                return int(value) if self.is_whole else value
-        kind = "one of" if self.choices else "a whole number," if self.is_whole else "a number,"
-        raise InputError(f"{self.name} must be {kind} {self.range_text}; not {given!r}.")
+            raise self._refusal("one of", given)
+        try:
+            value = float(given)
+        except (TypeError, ValueError):
+            value = math.nan
+        in_range = self.low <= value <= self.high or (value == 0 and self.scale == "log or zero")
+        if self.is_whole:
+            if in_range and value.is_integer():
+                return int(value)
+            raise self._refusal("a whole number,", given)
+        if in_range:
+            return value
+        raise self._refusal("a number,", given)
+
+    def _refusal(self, kind: str, given: Any) -> InputError:
+        return InputError(f"{self.name} must be {kind} {self.range_text}; not {given!r}.")
 
     def at(self, position: float) -> float:
         """The value at `position`, from 0 to 1, along the parameter's scale; three digits."""
@@ -72,7 +81,7 @@ class Parameter:
 
     def position(self, value: Value) -> float:
         if isinstance(value, str):
-            return 0.25
+            return 0.25 if self.typical is None else self.position(self.typical)
         if self.scale == "linear":
             return (value - self.low) / (self.high - self.low)
         if value < self.low:
@@ -89,9 +98,10 @@ def number(
     help: str,
     scale: Scale = "log",
     tuned: bool = True,
+    typical: float | None = None,
 ) -> Any:
-    """A numeric field; a whole number if `default` is an `int`."""
-    parameter = Parameter(label, help, default, low, high, scale, tuned=tuned)
+    """A numeric field; a whole number if `default`, or for AUTO `typical`, is an `int`."""
+    parameter = Parameter(label, help, default, low, high, scale, tuned=tuned, typical=typical)
     return field(default=default, metadata={"parameter": parameter})
 
 

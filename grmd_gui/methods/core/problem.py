@@ -34,7 +34,8 @@ class FeatureRows:
 
     @property
     def copies(self) -> Copies:
-        self._copies = self._copies or copies_in(self._features, self._rows)
+        if self._copies is None:
+            self._copies = copies_in(self._features, self._rows)
         return self._copies
 
     def at(self, positions: Array | slice) -> Matrix:

@@ -52,7 +52,8 @@ def merging(problem: Problem, by_class: bool) -> Steps:
         return ()
     words = usage(problem)
     # Classes of two or three items are told apart by words that only two of them use.
-    enough = COMMON if len(problem.labels) >= POOL * problem.labels.shape[1] else 2
+    items, classes = problem.labels.shape
+    enough = 2 if problem.by_class and items < POOL * classes else COMMON
     common = np.flatnonzero(words.count >= enough)
     rare = np.flatnonzero((words.count > 0) & (words.count < enough))
     if not len(rare):

@@ -28,7 +28,10 @@ def signed(W: Array) -> Array:
 
 
 def leading(A: Array, B: Array, d: int) -> tuple[Array, Array]:
-    """The d largest eigenvalues of Aw = λBw, and their vectors, with WᵀBW = I."""
+    """The d largest eigenvalues of Aw = λBw, and their vectors, with WᵀBW = I.
+
+    With RᵀR = B and w = R⁻¹z, that is the ordinary symmetric problem R⁻ᵀAR⁻¹z = λz.
+    """
     white = whitener(B)
     values, vectors = np.linalg.eigh(white.T @ A @ white)
     return values[::-1][:d], signed(white @ vectors[:, ::-1][:, :d])
@@ -45,7 +48,11 @@ def singular(C: Array, d: int) -> tuple[Array, Array, Array]:
 
 
 def canonical(X: Array, Y: Array, r: float, d: int) -> tuple[Array, Array, Array]:
-    """Ridge CCA of centred X and Y: U, the canonical correlations, and V."""
+    """Ridge CCA of centred X and Y: U, the canonical correlations, and V.
+
+    With RₓᵀRₓ = Cₓₓ + rI and U = Rₓ⁻¹A, and likewise V = Rᵧ⁻¹B, the constraints say that A and B
+    are orthonormal. tr(UᵀCₓᵧV) is then largest at the leading singular vectors of Rₓ⁻ᵀCₓᵧRᵧ⁻¹.
+    """
     white_x, white_y = (whitener(ridged(Z.T @ Z / len(Z), r)) for Z in (X, Y))
     left, correlations, right = singular(white_x.T @ (X.T @ Y / len(X)) @ white_y, d)
     return white_x @ left, correlations, white_y @ right
@@ -57,7 +64,11 @@ def row_weights(W: Array) -> Array:
 
 
 def sparse_regression(H: Array, E: Array, F: Array, gamma: float) -> tuple[Array, Array]:
-    """Minimise tr(WᵀHW) − 2 tr(UᵀE) − 2 tr(VᵀF) + γ‖W‖₂,₁ by reweighting."""
+    """Minimise tr(WᵀHW) − 2 tr(UᵀE) − 2 tr(VᵀF) + γ‖W‖₂,₁ by reweighting.
+
+    A row's norm is at most ‖w‖²/2‖w₀‖ + ‖w₀‖/2, with equality at the last round's w₀. Each round
+    minimises that bound, by (H + γD)W = [E; F], so the objective never rises.
+    """
     D, right = np.ones(len(H)), np.vstack([E, F])
     for _ in range(20):
         check()
@@ -67,7 +78,7 @@ def sparse_regression(H: Array, E: Array, F: Array, gamma: float) -> tuple[Array
 
 
 def regression(H: Array, E: Array, F: Array, penalty: float) -> tuple[Array, Array]:
-    """The same with the ridge penalty‖W‖² in place of the ℓ2,1 norm."""
+    """The same with the ridge penalty·‖W‖² in place of the ℓ2,1 norm."""
     W = np.linalg.solve(ridged(H, penalty), np.vstack([E, F]))
     return W[: len(E)], W[len(E) :]
 
@@ -78,6 +89,10 @@ def latent_target(
     """Minimise −‖GᵀZ‖² + μ(‖XU − Z‖² + ‖YV − Z‖² + γ·penalty) with ZᵀZ = nI; gives Z, U, V.
 
     G is centred here; otherwise one direction of Z would be constant.
+
+    For a given Z, the best U is (XᵀX + γD)⁻¹XᵀZ, which leaves ‖Z‖² − ‖(XRₓ⁻¹)ᵀZ‖², where
+    RₓᵀRₓ = XᵀX + γD; likewise V. So Z is √n times the leading left singular vectors of
+    [G, √μ·XRₓ⁻¹, √μ·YRᵧ⁻¹], which are found here from that matrix's Gram matrix.
     """
     stacked = np.hstack([G - G.mean(axis=0), X, Y])
     gram = stacked.T @ stacked

@@ -6,6 +6,7 @@ import numpy as np
 
 from grmd_gui.common.archive import storable
 from grmd_gui.common.arrays import Array, Matrix, Modality, squared_lengths, unit_rows
+from grmd_gui.common.errors import InputError
 from grmd_gui.evaluation.order import ranked
 from grmd_gui.methods.core.chance import Chance, Reliability
 from grmd_gui.methods.core.neighbours import squared_distances
@@ -46,6 +47,12 @@ class Space:
         """The same embedding under another rule, which may be the neighbour vote."""
         if rule != "vote":
             return replace(self, rule=rule)
+        if not problem.labels.shape[1]:
+            others = ", ".join(name for name in RANKINGS if name != "vote")
+            raise InputError(
+                f"Ranking by vote compares classes, and this data has no labels. "
+                f"Choose from {others}."
+            )
         points = np.vstack([problem.images.through(self.image), problem.texts.through(self.text)])
         step = vote(problem, points.astype(float), np.vstack([problem.targets] * 2), VOTERS)
         return Space((*self.image, step), (*self.text, step), rule, class_axes=True)

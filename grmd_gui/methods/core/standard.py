@@ -1,7 +1,7 @@
 """The standardised features that the literature's methods start from."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,8 @@ from grmd_gui.common.limits import require_memory
 from grmd_gui.methods.core.components import principal_axes
 from grmd_gui.methods.core.graphs import Graph, Weights, knn_graph
 from grmd_gui.methods.core.method import Method
-from grmd_gui.methods.core.parameters import choice, number
+from grmd_gui.methods.core.parameters import AUTO, choice, number
+from grmd_gui.methods.core.partners import COMPONENTS, gently, partner_dimension
 from grmd_gui.methods.core.problem import FeatureRows, Problem, prepared
 from grmd_gui.methods.core.rare_words import merging
 from grmd_gui.methods.core.space import RANKING_HELP, RANKINGS, Space
@@ -75,6 +76,18 @@ class Standardised:
 @prepared
 def view(problem: Problem, modality: Modality, reduce: bool) -> Standardised:
     """Zero mean and unit deviation; then, if very wide for n, the leading principal components."""
+    return _standardised(problem, modality, reduce, for_partners=False)
+
+
+@prepared
+def partner_view(problem: Problem, modality: Modality, reduce: bool) -> Standardised:
+    """The same, but scaled `gently` and reduced less, to keep what tells one item from the next."""
+    return _standardised(problem, modality, reduce, for_partners=True)
+
+
+def _standardised(
+    problem: Problem, modality: Modality, reduce: bool, for_partners: bool
+) -> Standardised:
     items = problem.items(modality)
     if reduce:
         require_room_to_standardise(items, modality)
@@ -86,6 +99,8 @@ def view(problem: Problem, modality: Modality, reduce: bool) -> Standardised:
     standardise = Standardise.fit(rows)
     reduction: Steps = ()
     widest = int(np.clip(items.count // 4, 128, 512))
+    if for_partners:
+        standardise, widest = gently(standardise), COMPONENTS
     if reduce and rows.shape[1] > widest:
         standard = standardise(rows) if problem.parts > 1 else items.through((*merge, standardise))
         reduction = (Linear(principal_axes(standard, widest)),)
@@ -96,6 +111,13 @@ def view(problem: Problem, modality: Modality, reduce: bool) -> Standardised:
 def wanted_dimension(problem: Problem, wanted: int = 0) -> int:
     """`wanted`, or for 0 the number of classes but at least 10."""
     return wanted or max(problem.labels.shape[1], 10)
+
+
+def task_dimension(problem: Problem, wanted: int | str = AUTO) -> int:
+    """For a label-free method: `wanted`, or for 0 and AUTO what suits the task."""
+    if wanted and not isinstance(wanted, str):
+        return wanted
+    return wanted_dimension(problem) if problem.by_class else partner_dimension(problem)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +131,12 @@ class Data:
     @classmethod
     def of(cls, problem: Problem, reduce: bool = True) -> "Data":
         return cls(problem, view(problem, "image", reduce), view(problem, "text", reduce))
+
+    @classmethod
+    def for_task(cls, problem: Problem, reduce: bool = True) -> "Data":
+        """For a method whose defaults follow the task."""
+        seen = view if problem.by_class else partner_view
+        return cls(problem, seen(problem, "image", reduce), seen(problem, "text", reduce))
 
     @property
     def matrices(self) -> tuple[Array, Array, Array]:
@@ -134,6 +162,28 @@ def dimensions() -> Any:
         0, 2, 256, "Dimensions", "More keep more detail and more noise; 0 takes the number of "
         "classes, but at least 10.", "log or zero",
     )  # fmt: skip
+
+
+def task_dimensions() -> Any:
+    return number(
+        AUTO, 2, 256, "Dimensions", "More keep more detail and more noise. Auto, or 0, takes the "
+        "number of classes but at least 10, or up to 256 to find partners.", "log or zero",
+        typical=0,
+    )  # fmt: skip
+
+
+def task_ridge(by_class: float) -> Any:
+    return number(
+        AUTO, 1e-6, 1000, "Ridge", "Higher guards against overfitting; lower fits closer. Auto is "
+        f"{by_class:g} by class; to find partners, it is chosen on held-out training pairs.",
+        typical=by_class,
+    )  # fmt: skip
+
+
+def with_choices(space: Space, method: Method, **used: float) -> Space:
+    """The space, telling the values `used` for those parameters that were left at AUTO."""
+    chosen = {name: value for name, value in used.items() if method[name] == AUTO}
+    return replace(space, chosen=chosen)
 
 
 def ridge(default: float) -> Any:

@@ -58,7 +58,7 @@ class Standardise(Step):
         parts = blocks(rows.shape[0], rows.shape[1], 1 << 17)
         mean = sum(dense(rows[part]).sum(axis=0, dtype=float) for part in parts) / rows.shape[0]
         # float64's own squares can leave its range, so they are taken in units of a power of two.
-        unit = 1.0
+        unit = np.ones(rows.shape[1])
         if rows.dtype == np.float64:
             peaks = np.maximum(dense(rows.max(axis=0)), -dense(rows.min(axis=0))).ravel()
             unit = np.ldexp(1.0, np.frexp(peaks)[1])
