@@ -43,7 +43,7 @@ class GRMD:
     Parameters
     ----------
     lam : float, default=0.4
-        λ, from 0.01 to 0.99. Higher draws each pair together; lower fits the queries to their labels.
+        λ, from 0.01 to 0.99. Higher draws each pair together; lower fits queries to their labels.
     alpha : float, default=0.2
         α. Higher keeps neighbouring queries together. At 0 the method is MDCR.
     beta1 : float, default=0.3

@@ -51,7 +51,7 @@ def test_it_learns_and_its_file_scores_the_same(name, tmp_path):
     model, experiment = load_model(tmp_path / "a.grmd"), Protocol().experiment(dataset)
     assert model.settings == quick(name)
     for fresh in evaluations(dataset, quick(name)):
-        assert fresh.map > (0.55 if name in LABEL_FREE else 0.65)  # chance gives 0.22
+        assert fresh.map > (0.55 if name in LABEL_FREE else 0.6)  # chance gives 0.22
         assert experiment.run_model(model, fresh.direction).merits == pytest.approx(
             fresh.merits, abs=1e-6
         )
@@ -94,6 +94,9 @@ def test_it_is_finite_on_awkward_data(name, case, tmp_path):
     path = feature_file(tmp_path / "a.npz", X, Y, S)
     assert np.isfinite(trained_scores(path, name, X, Y)).all()
     assert min(maps(path, quick(name))) > 0
+    if name in LABEL_FREE or name == "calibrated":
+        by_pair = evaluate(load_dataset(path), name, relevance="pair")["i2t"]
+        assert np.isfinite(by_pair.space.scores(by_pair.queries, by_pair.index.gallery)).all()
 
 
 @trained

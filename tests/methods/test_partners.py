@@ -68,6 +68,15 @@ def test_the_ridge_is_lower_where_the_partner_shows_only_in_faint_features():
     assert ridge(0.03) < ridge(10) / 2
 
 
+@pytest.mark.parametrize("name", ["cca", "pls"])
+def test_a_few_strong_directions_do_not_drown_the_rest(name):
+    X, Y = captioned(3200, 1, 20, 20, noise=0.5)
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(20, 20)))[0]
+    stretch = np.repeat([5, 1], [2, 18])[:, None] * turn
+    space = fitted(name, by_pair(X[:3000] @ stretch, Y[:3000] @ stretch))
+    assert first(scores(space, X[3000:] @ stretch, Y[3000:] @ stretch)) > 0.9
+
+
 def test_a_feature_in_other_units_drowns_nothing():
     X, Y = captioned(500, 1, 30, 30, noise=0.8)
     plain = first(scores(fitted("cca", by_pair(X[:300], Y[:300])), X[300:], Y[300:]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Direction, blocks
+from grmd_gui.methods.core.partners import picture_count
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.solvers import singular
 from grmd_gui.methods.core.space import Space
@@ -17,6 +18,8 @@ from grmd_gui.methods.core.standard import (
 )
 from grmd_gui.methods.core.steps import Linear
 
+_NOISE = 3
+
 
 @dataclass(frozen=True)
 class Pls(Projection):
@@ -24,6 +27,9 @@ class Pls(Projection):
 
     Maximises tr(UᵀXᵀYV): the leading singular vectors of XᵀY. Nothing is inverted, so wide
     features are not reduced, and the images need no standardised copy.
+
+    To find partners, a direction with covariance s is weighted by √s/(s + 3/pictures). That evens
+    out the strong directions, which would drown the rest, and fades those that chance could give.
     """
 
     name, title, source, fidelity = "pls", "PLS", "Rosipal and Krämer, 2005", "textbook"
@@ -47,4 +53,9 @@ class Pls(Projection):
             cross += image(X[part]).astype(X.dtype).T @ text(Y[part]).astype(X.dtype)
         U, values, V = singular(cross.astype(float), task_dimension(problem, self.dimensions))
         rank = max(1, int(np.sum(values > 1e-5 * values[0])))
-        return U[:, :rank], V[:, :rank]
+        U, V = U[:, :rank], V[:, :rank]
+        if problem.by_class:
+            return U, V
+        covariances = values[:rank] / X.shape[0]
+        weights = np.sqrt(covariances) / (covariances + _NOISE / picture_count(problem))
+        return U * weights, V * weights
