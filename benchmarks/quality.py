@@ -9,54 +9,65 @@ from pathlib import Path
 
 import numpy as np
 
-from grmd_gui import Settings, load_dataset
+from grmd_gui import Settings, evaluate, load_dataset
 from grmd_gui.data.splits import stratified_places
-from grmd_gui.studies.comparison import Protocol
+
+NEURAL = {"image_encoder": "dinov2", "text_encoder": "minilm"}
 
 
-def evaluations(dataset, method, assignments=()):
-    experiment = Protocol().experiment(dataset)
-    settings = Settings.of(method, assignments=assignments)
-    return [experiment.run(settings[side], side) for side in ("i2t", "t2i")]
+def average(evaluations, measure):
+    return np.mean([found.values()[measure] for found in evaluations.values()])
 
 
 def reliability(evaluation):
     """Observed frequency of relevance among the query–item pairs in each band of probability."""
     chances = evaluation.space.chance(evaluation.queries[:, None], evaluation.index.gallery).ravel()
-    relevant, band = evaluation.task.relevant(slice(None)).ravel(), (chances * 5).astype(int)
-    return [
-        f"{chances[band == b].mean():.2f} → {relevant[band == b].mean():.2f} "
-        f"({(band == b).sum():,} pairs)"
-        for b in np.unique(band)
-    ]
+    relevant = evaluation.task.relevant(slice(None)).ravel()
+    bands, lines = (chances * 5).astype(int), []
+    for band in np.unique(bands):
+        inside = bands == band
+        stated, observed = chances[inside].mean(), relevant[inside].mean()
+        lines.append(f"{stated:.2f} → {observed:.2f} ({inside.sum():,} pairs)")
+    return ", ".join(lines)
+
+
+def by_class(dataset):
+    for method in ("grmd", "calibrated"):
+        found = evaluate(dataset, method)
+        print(
+            f"{dataset.name}, {method}: MAP {average(found, 'MAP'):.3f}, "
+            f"Recall@10 {average(found, 'Recall@10'):.3f}"
+        )
+    print(f"  at {found['i2t'].space.chosen}:", reliability(found["i2t"]))
+    towards_items = Settings.of("calibrated", assignments=["item=0.9"])
+    print("  at 0.9:", reliability(evaluate(dataset, towards_items)["i2t"]))
+
+
+def by_pair(dataset):
+    for method in ("cca", "kcca", "pls", "calibrated"):
+        found = evaluate(dataset, method, relevance="pair")
+        recalls = "/".join(f"{average(found, f'Recall@{k}'):.3f}" for k in (1, 5, 10))
+        print(f"{dataset.name}, {method}: Recall@1/5/10 {recalls} at {found['i2t'].space.chosen}")
+
+
+def with_more_training(pascal):
+    """800 training pairs, 100 test pairs and 100 unused."""
+    for method in ("grmd", "calibrated"):
+        maps = []
+        for seed in range(5):
+            places = stratified_places(pascal.labels, pascal.groups, seed)
+            split = np.select([places < 0.8, places < 0.9], ["train", "test"], "")
+            maps.append(average(evaluate(replace(pascal, split=split), method), "MAP"))
+        print(f"Pascal, 800/100, {method}: {np.mean(maps):.3f} ± {np.std(maps, ddof=1):.3f}")
 
 
 def main(folder):
-    pascal = load_dataset(folder / "pascal_sentences")
-    for dataset in (load_dataset(folder / "wikipedia"), pascal, load_dataset("sample")):
-        for method in ("grmd", "calibrated"):
-            found = evaluations(dataset, method)
-            maps, recall = (
-                [o.map for o in found],
-                np.mean([o.values()["Recall@10"] for o in found]),
-            )
-            print(
-                f"{dataset.name}, {method}: MAP {np.round(maps, 3)}, {np.mean(maps):.4f}; "
-                f"partner recall {recall:.3f}"
-            )
-        print(
-            "  starting weight", found[0].space.chosen, "stated → observed", reliability(found[0])
-        )
-        print("  at 0.9", reliability(evaluations(dataset, "calibrated", ["item=0.9"])[0]))
-    for method in ("grmd", "calibrated"):
-        maps = []
-        for seed in range(5):  # 800 training pairs, 100 test pairs and 100 unused
-            places = stratified_places(pascal.labels, pascal.groups, seed)
-            split = np.select([places < 0.8, places < 0.9], ["train", "test"], "")
-            maps.append(
-                np.mean([o.map for o in evaluations(replace(pascal, split=split), method)])
-            )
-        print(f"Pascal, 800/100, {method}: {np.mean(maps):.3f} ± {np.std(maps, ddof=1):.3f}")
+    pascal, sample = load_dataset(folder / "pascal_sentences", **NEURAL), load_dataset("sample")
+    for dataset in (load_dataset(folder / "wikipedia"), pascal, sample):
+        by_class(dataset)
+    with_more_training(pascal)
+    for dataset in (pascal, sample, load_dataset(folder / "textbooks" / "figures", **NEURAL)):
+        by_pair(dataset)
 
 
 if __name__ == "__main__":
