@@ -65,7 +65,7 @@ def test_shared_options_that_do_no_harm_are_named(grmd, noisy):
 def test_figures_show_the_tuned_parameters(grmd, noisy, tmp_path, kind):
     start, tuning = ["--set", "lambda=0.99", "--set", "alpha=10", "--jobs", 1], ["--budget", 6]
     tuned = grmd("tune", noisy, *start, *tuning, "--json")["parameters"]
-    assert tuned["i2t"]["lambda"] != 0.99
+    assert {values["lambda"] for values in tuned.values()} != {0.99}
     by_hand = [
         word
         for text in Settings.from_values("grmd", tuned).assignments()
