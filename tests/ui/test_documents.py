@@ -135,6 +135,14 @@ def test_changed_data_is_noticed(qtbot, opened, window, noisy_path):
     assert "Reload" in again.frame.banner.text.text()
 
 
+def test_another_file_with_the_same_pictures_has_not_changed(opened, window, noisy_path, tmp_path):
+    window.close()
+    images, texts, labels = features(300, noise=2.5)
+    other = feature_file(tmp_path / "other.npz", images, texts[:, ::-1], labels)
+    again = opened(other)
+    assert again.state.history.runs and not again.frame.banner.isVisible()
+
+
 def test_it_asks_before_discarding_a_model_that_cannot_be_rebuilt(
     qtbot, opened, noisy_path, tmp_path, choose
 ):

@@ -65,7 +65,8 @@ def prepare(opening: Opening, before: Request, saved: Saved) -> Opened:
     """`before` is what the window was showing."""
     dataset, place = _read(opening, saved)
     warnings = []
-    if place and place.has_changed_to(dataset):
+    last = saved.place(dataset.source)
+    if last and last.has_changed_to(dataset):
         warnings.append(f"{dataset.name} has changed since it was last open, so all is recomputed.")
     workspace = Workspace(dataset)
     request = first_request(workspace)
