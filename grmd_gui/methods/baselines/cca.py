@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from grmd_gui.common.arrays import Array, Direction
 from grmd_gui.methods.core.partners import partner_ridge, weighted_canonical
 from grmd_gui.methods.core.problem import Problem, prepared
-from grmd_gui.methods.core.solvers import canonical
+from grmd_gui.methods.core.solvers import Covariances
 from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.core.standard import (
     Data,
@@ -31,6 +31,7 @@ class Cca(Projection):
     name, title, source, fidelity = "cca", "CCA", "Rasiwasia et al., 2010", "textbook"
     needs = ("training pairs",)
     directed = False
+    quick = True
 
     ridge: float | str = task_ridge(CLASS_RIDGE)
     dimensions: int | str = task_dimensions()
@@ -42,8 +43,8 @@ class Cca(Projection):
         return with_choices(space, self, ridge=self._ridge(problem), dimensions=U.shape[1])
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
-        X, Y, _ = data.matrices
-        return task_canonical(data, X, Y, self._ridge(data.problem), self.dimensions)
+        covariances = _covariances(data.problem)
+        return task_canonical(data, covariances, self._ridge(data.problem), self.dimensions)
 
     def _ridge(self, problem: Problem) -> float:
         if not isinstance(self.ridge, str):
@@ -52,14 +53,20 @@ class Cca(Projection):
 
 
 def task_canonical(
-    data: Data, X: Array, Y: Array, ridge: float, dimensions: int | str
+    data: Data, covariances: Covariances, ridge: float, dimensions: int | str
 ) -> tuple[Array, Array]:
-    """CCA's U and V for centred X and Y, which are the data's features or a map of them."""
+    """CCA's U and V from the covariances of the data's features, or of a map of them."""
     d = data.dimension(task_dimension(data.problem, dimensions))
     if not data.problem.by_class:
-        return weighted_canonical(X, Y, ridge, d)
-    U, _, V = canonical(X, Y, ridge, d)
+        return weighted_canonical(covariances, ridge, d)
+    U, _, V = covariances.canonical(ridge, d)
     return U, V
+
+
+@prepared
+def _covariances(problem: Problem) -> Covariances:
+    X, Y, _ = Data.for_task(problem).matrices
+    return Covariances.of(X, Y)
 
 
 @prepared

@@ -13,6 +13,7 @@ from grmd_gui.methods.core.parameters import number
 from grmd_gui.methods.core.partners import partner_ridge
 from grmd_gui.methods.core.pooling import POOL, pools
 from grmd_gui.methods.core.problem import Problem, prepared
+from grmd_gui.methods.core.solvers import Covariances
 from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.core.standard import (
     DENSE_PAIRS,
@@ -55,7 +56,7 @@ class Kcca(Method):
         (image, X), (text, Y) = (_mapped(problem, side, self.width) for side in MODALITIES)
         x, y = X.mean(axis=0), Y.mean(axis=0)
         ridge = self._ridge(problem)
-        U, V = task_canonical(data, X - x, Y - y, ridge, self.dimensions)
+        U, V = task_canonical(data, Covariances.of(X - x, Y - y), ridge, self.dimensions)
         space = data.space((image, Linear(U, -x @ U)), (text, Linear(V, -y @ V)), self.ranking)
         return with_choices(space, self, ridge=ridge, dimensions=U.shape[1])
 

@@ -10,7 +10,7 @@ from grmd_gui.common.arrays import Array, unit_rows
 from grmd_gui.common.progress import check
 from grmd_gui.methods.core.components import principal_axes
 from grmd_gui.methods.core.problem import Problem
-from grmd_gui.methods.core.solvers import canonical
+from grmd_gui.methods.core.solvers import Covariances
 from grmd_gui.methods.core.steps import Standardise
 
 COMPONENTS = 512  # wider features are reduced to this many
@@ -45,9 +45,9 @@ def partner_dimension(problem: Problem) -> int:
     return int(np.clip(picture_count(problem) // 4, 10, _DIMENSIONS))
 
 
-def weighted_canonical(X: Array, Y: Array, r: float, d: int) -> tuple[Array, Array]:
+def weighted_canonical(covariances: Covariances, r: float, d: int) -> tuple[Array, Array]:
     """CCA's U and V, with each direction weighted by its correlation."""
-    U, correlations, V = canonical(X, Y, r, d)
+    U, correlations, V = covariances.canonical(r, d)
     return U * correlations, V * correlations
 
 
@@ -70,10 +70,11 @@ def partner_ridge(problem: Problem, X: Array, Y: Array) -> float:
             rest_x, rest_y = X[rest], Y[rest]
             mean_x, mean_y = rest_x.mean(axis=0), rest_y.mean(axis=0)
             images, texts = X[firsts[held]] - mean_x, Y[firsts[held]] - mean_y
+            covariances = Covariances.of(rest_x - mean_x, rest_y - mean_y)
             for position, strength in enumerate(_STRENGTHS):
                 check()
                 ridge = strength / (len(firsts) - len(held))
-                U, V = weighted_canonical(rest_x - mean_x, rest_y - mean_y, ridge, _DIMENSIONS)
+                U, V = weighted_canonical(covariances, ridge, _DIMENSIONS)
                 merits[position] += _reciprocal_ranks(images @ U, texts @ V)
     return float(f"{_STRENGTHS[merits.argmax()] / picture_count(problem):.3g}")
 

@@ -1,5 +1,7 @@
 """Linear-algebra problems that several methods reduce to. W stands for [U; V]."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from grmd_gui.common.arrays import Array
@@ -47,15 +49,34 @@ def singular(C: Array, d: int) -> tuple[Array, Array, Array]:
     return C @ right / np.where(values > 1e-7 * values[0], values, np.inf), values, right
 
 
-def canonical(X: Array, Y: Array, r: float, d: int) -> tuple[Array, Array, Array]:
-    """Ridge CCA of centred X and Y: U, the canonical correlations, and V.
+@dataclass(frozen=True, eq=False)
+class Covariances:
+    """All that CCA needs of the items, so that another ridge does not go through them again."""
 
-    With RₓᵀRₓ = Cₓₓ + rI and U = Rₓ⁻¹A, and likewise V = Rᵧ⁻¹B, the constraints say that A and B
-    are orthonormal. tr(UᵀCₓᵧV) is then largest at the leading singular vectors of Rₓ⁻ᵀCₓᵧRᵧ⁻¹.
-    """
-    white_x, white_y = (whitener(ridged(Z.T @ Z / len(Z), r)) for Z in (X, Y))
-    left, correlations, right = singular(white_x.T @ (X.T @ Y / len(X)) @ white_y, d)
-    return white_x @ left, correlations, white_y @ right
+    xx: Array
+    yy: Array
+    xy: Array
+
+    @classmethod
+    def of(cls, X: Array, Y: Array) -> "Covariances":
+        """Of centred X and Y."""
+        return cls(X.T @ X / len(X), Y.T @ Y / len(X), X.T @ Y / len(X))
+
+    def canonical(self, r: float, d: int) -> tuple[Array, Array, Array]:
+        """Ridge CCA: U, the canonical correlations, and V.
+
+        With RₓᵀRₓ = Cₓₓ + rI and U = Rₓ⁻¹A, and likewise V = Rᵧ⁻¹B, the constraints say that A and
+        B are orthonormal. tr(UᵀCₓᵧV) is then largest at the leading singular vectors of
+        Rₓ⁻ᵀCₓᵧRᵧ⁻¹.
+        """
+        white_x, white_y = whitener(ridged(self.xx, r)), whitener(ridged(self.yy, r))
+        left, correlations, right = singular(white_x.T @ self.xy @ white_y, d)
+        return white_x @ left, correlations, white_y @ right
+
+
+def canonical(X: Array, Y: Array, r: float, d: int) -> tuple[Array, Array, Array]:
+    """Ridge CCA of centred X and Y: U, the canonical correlations, and V."""
+    return Covariances.of(X, Y).canonical(r, d)
 
 
 def row_weights(W: Array) -> Array:
