@@ -17,7 +17,12 @@ from grmd_gui.methods.core.standard import Data, Projection, ridge
 @dataclass(frozen=True)
 class Cmstl(Projection):
     """Finds topics shared by clusters of both modalities, and regresses onto them. Uses no
-    labels."""
+    labels.
+
+    T and B minimise ‖[Mₓ, Mᵧ] − TB‖² without negative values, M being soft memberships of clusters
+    in a CCA space. With T's rows scaled to sum 1 and centred, U and V minimise
+    ‖XU − T‖² + ‖YV − T‖² + rn(‖U‖² + ‖V‖²).
+    """
 
     name, title, source, fidelity = "cmstl", "CMSTL", "Xie et al., 2015", "reconstructed"
     needs = ("training pairs",)

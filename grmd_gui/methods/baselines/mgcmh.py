@@ -14,7 +14,11 @@ from grmd_gui.methods.core.standard import Data, task_dimension
 @dataclass(frozen=True)
 class Mgcmh(Hashing):
     """Binary codes that are smooth on a weighted mix of both modalities' anchor graphs. Uses no
-    labels."""
+    labels.
+
+    Σₘ wₘ²(‖Z‖² − ‖GₘᵀZ‖²) + μ(‖XU − Z‖² + ‖YV − Z‖² + rn(‖U‖² + ‖V‖²)), with ZᵀZ = nI and
+    Σₘ wₘ = 1. GₘGₘᵀ is modality m's anchor graph.
+    """
 
     name, title, source, fidelity = "mgcmh", "MGCMH", "Xie, Zhu and Chen, 2016", "reconstructed"
     needs = ("training pairs",)

@@ -15,7 +15,10 @@ from grmd_gui.methods.core.steps import Linear, Steps
 
 @dataclass(frozen=True)
 class Sm(Method):
-    """Represents each item by its class probabilities, from one logistic model a modality."""
+    """Represents each item by its class probabilities, from one logistic model a modality.
+
+    Each minimises the log loss + ‖weights‖²/2C.
+    """
 
     name, title, source, fidelity = "sm", "SM", "Rasiwasia et al., 2010", "textbook"
     directed = False
@@ -40,7 +43,10 @@ class Sm(Method):
 
 @dataclass(frozen=True)
 class Scm(Sm):
-    """Semantic matching on the CCA projections."""
+    """Semantic matching on the CCA projections.
+
+    `Sm`'s objective, on XU and YV.
+    """
 
     name, title = "scm", "SCM"
     directed = False
