@@ -74,6 +74,7 @@ def _direction(evaluation: Evaluation) -> dict[str, Any]:
         "queries": len(evaluation.task.queries),
         "gallery": len(evaluation.task.gallery),
         "ranking": evaluation.space.rule,
+        "chosen": evaluation.space.chosen,
         "map": evaluation.map,
         "map_at": at("MAP"),
         "precision_at": at("Precision"),

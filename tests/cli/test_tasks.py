@@ -67,6 +67,15 @@ def test_zero_shot_recalls_equal_a_plain_computation(grmd, path):
     assert_reports(found, unit(X[80:]) @ unit(Y[400:]).T)
 
 
+@pytest.mark.parametrize("method", ["cca", "kcca", "pls"])
+def test_automatic_choices_are_reported_and_can_be_set(grmd, unlabelled, method):
+    asked = ["evaluate", unlabelled, "--method", method, "--json"]
+    automatic = grmd(*asked)["i2t"]
+    assert "dimensions" in automatic["chosen"]
+    given = [f"--set={name}={value}" for name, value in automatic["chosen"].items()]
+    assert grmd(*asked, *given)["i2t"] == automatic | {"chosen": {}}
+
+
 def test_the_default_without_labels_is_cca_and_its_model_scores_the_same(grmd, path, tmp_path):
     grmd("train", path, "-o", model := tmp_path / "a.grmd")
     found = grmd("evaluate", path, "--json")
