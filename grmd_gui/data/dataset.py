@@ -156,6 +156,8 @@ class Dataset:
     def _split_summary(self) -> str:
         sizes = [f"{count:,} {split}" for split, count in self.split_counts().items() if count]
         line = f"Split: {', '.join(sizes) or 'none'}"
+        if self.split_is_made and sizes:
+            line += ", dealt at random"
         shared = int((self.in_db & (self.split != "db")).sum())
         return f"{line} ({shared:,} of them also in another set)" if shared else line
 

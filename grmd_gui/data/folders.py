@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from grmd_gui.common.errors import InputError
 from grmd_gui.common.progress import track
 from grmd_gui.data import labels, listing, pictures
 from grmd_gui.data.assembly import Draft
@@ -16,7 +17,7 @@ Parts = tuple[str, ...]
 
 
 def read_folders(root: Path, files: list[Path], mapping: dict[str, str]) -> Draft:
-    require_known_roles(mapping, ("encoding", *Embeddings.ROLES), "Folders of pictures")
+    require_known_roles(mapping, ("encoding", "captions", *Embeddings.ROLES), "Folders of pictures")
     paths = [file for file in files if file.suffix.lower() in pictures.SUFFIXES]
     folders = [path.relative_to(root).parts[:-1] for path in paths]
     folders, split = _without_split_level(folders)
@@ -24,15 +25,39 @@ def read_folders(root: Path, files: list[Path], mapping: dict[str, str]) -> Draf
     captions = _caption_files(root, paths, files)
     present = [file for file in captions if file]
     texts = read_texts(track(present, "Reading captions"), named_encoding(mapping))
+    rows = _rows([texts[file] if file else "" for file in captions], mapping.get("captions"))
     draft = Draft(
-        ids=[tidy(path.relative_to(root).as_posix()) for path in paths],
-        labels=labels.from_names(names),
-        split=split,
-        pictures=paths,
-        texts=[tidy(texts[file]) if file else "" for file in captions],
+        ids=[tidy(paths[picture].relative_to(root).as_posix()) for picture, _ in rows],
+        labels=labels.from_names([names[picture] for picture, _ in rows]),
+        split=split and [split[picture] for picture, _ in rows],
+        pictures=[paths[picture] for picture, _ in rows],
+        texts=[caption for _, caption in rows],
         files=tuple(present),
+        notices=() if any(names) or "captions" in mapping else _on_lines(list(texts.values())),
     )
     return find_embeddings(root, mapping).joined(draft)
+
+
+def _rows(texts: list[str], unit: str | None) -> list[tuple[int, str]]:
+    """Each caption with its picture's position. A picture with none keeps one row."""
+    if unit in (None, "files"):
+        return [(picture, tidy(text)) for picture, text in enumerate(texts)]
+    if unit != "lines":
+        raise InputError(f"--map captions={unit}: use captions=lines or captions=files.")
+    return [(picture, line) for picture, text in enumerate(texts) for line in _lines(text) or [""]]
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in map(tidy, text.splitlines()) if line]
+
+
+def _on_lines(texts: list[str]) -> tuple[str, ...]:
+    """For data without labels, whose recalls turn on what one caption is."""
+    if 2 * sum(len(_lines(text)) > 1 for text in texts) <= len(texts):
+        return ()
+    return (
+        "Each text file is read as one caption. If each line is one, use --map captions=lines.",
+    )
 
 
 def _class_names(folders: list[Parts]) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from grmd_gui.common.errors import InputError, reading
@@ -12,6 +13,7 @@ from grmd_gui.data.assembly import Draft, assemble
 from grmd_gui.data.dataset import Dataset, ImportOptions
 from grmd_gui.data.feature_files import read_feature_files
 from grmd_gui.data.folders import read_folders
+from grmd_gui.data.names import ALL_TEST, NONE
 from grmd_gui.data.tables import read_table
 
 SAMPLE = "sample"
@@ -38,13 +40,15 @@ def load_dataset(
     if is_sample:
         image_encoder, text_encoder = image_encoder or "classic", text_encoder or "tfidf"
     options = ImportOptions(dict(mapping or {}), image_encoder, text_encoder, seed)
+    is_all_test = options.mapping.get("split") == ALL_TEST
+    roles = (options.mapping | {"split": NONE}) if is_all_test else options.mapping
     with reading(location, "a dataset"):
         if not str(path) or not location.exists():
             raise InputError(f"{path} does not exist.")
-        if location.is_dir():
-            draft = _read_folder(location, options.mapping)
-        else:
-            draft = _read_file(location, options.mapping)
+        read = _read_folder if location.is_dir() else _read_file
+        draft = read(location, roles)
+    if is_all_test:
+        draft = replace(draft, split=["test"] * len(draft.ids), in_db=None)
     if is_sample:
         return assemble(draft, "Emoji sample", SAMPLE, options)
     generic = location.stem.lower() in ("pairs", "metadata")

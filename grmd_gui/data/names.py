@@ -14,6 +14,7 @@ SPLIT_WORDS = {
 }
 SPLITS = ("train", "val", "test", "db")
 NONE = "none"  # mapped to a role, says that the file has nothing for it
+ALL_TEST = "all-test"  # mapped to `split`, makes every pair a test pair
 SHARED = "shared"  # mapped to `space`, says that images and texts lie in one space
 
 # In order of precedence: `tr_img_lab` holds labels, and `label_names` names.

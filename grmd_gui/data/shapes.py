@@ -92,7 +92,10 @@ def _possible(shapes: Shapes, way: str | None, source: str) -> list[Reading]:
             if fits and way in (None, both):
                 readings.append(Reading(both, images, texts, (image_width, text_width)))
     if not readings:
-        raise InputError(f"{source}: the numbers of items differ: {shapes.listing}.")
+        raise InputError(
+            f"{source}: the numbers of items differ: {shapes.listing}. Give every picture equally "
+            "many texts, or repeat its row for each of its texts."
+        )
     return readings
 
 

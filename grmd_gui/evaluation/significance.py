@@ -6,6 +6,8 @@ import numpy as np
 
 from grmd_gui.common.arrays import Array
 
+LEVEL = 0.05
+
 
 def group_means(values: Array, groups: Array) -> Array:
     """The mean of the values of each distinct group, in the groups' sorted order."""

@@ -40,7 +40,8 @@ def lack_of(need: Need, encodings: Encodings) -> str | None:
 def alternatives(encodings: Encodings) -> str:
     """A sentence on the methods that are left, judged without encoding anything."""
     lacking = {need for need in NEEDS if need != "a shared space" and lack_of(need, encodings)}
-    names = [name for name, method in METHODS.items() if not lacking & set(method.needs)]
+    doubtful = lacking if "training pairs" in lacking else lacking | {"a shared space"}
+    names = [name for name, method in METHODS.items() if not doubtful & set(method.needs)]
     return f" These do not: {', '.join(names)}." if lacking else ""
 
 

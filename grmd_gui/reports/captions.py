@@ -3,18 +3,19 @@
 from collections import defaultdict
 
 from grmd_gui.evaluation.measures import maps
+from grmd_gui.evaluation.significance import LEVEL
 from grmd_gui.studies.results import Comparison
-
-LEVEL = 0.05
 
 
 def source_of(comparison: Comparison) -> str:
     protocol = comparison.protocol
-    splits = f"mean of {protocol.splits} random splits" if protocol.splits else "its own split"
+    splits = "a random split" if comparison.dataset.split_is_made else "its own split"
+    if protocol.splits:
+        splits = f"mean of {protocol.splits} random splits"
     scored = f"{protocol.split} queries, {comparison.gallery_name} gallery"
     source = f"{comparison.dataset.name}, {splits}: {scored}"
     if comparison.relevance == "pair":
-        source += ", relevance by pair"
+        source += f"{_gallery_sizes(comparison)}, relevance by pair"
     if protocol.budget:
         source += f"; each method tuned on validation data with {protocol.budget} trials"
     sentences = [f"{source}."]
@@ -25,8 +26,23 @@ def source_of(comparison: Comparison) -> str:
     return " ".join([*sentences, *comparison.notices])
 
 
+def _gallery_sizes(comparison: Comparison) -> str:
+    """A recall means little without them."""
+    results = [result for entry in comparison.entries for result in entry.done]
+    if not results:
+        return ""
+    sizes = {
+        (result.summaries["t2i"].gallery_size, result.summaries["i2t"].gallery_size)
+        for result in results
+    }
+    pictures, captions = map(max, zip(*sizes, strict=True))
+    bound = "up to " if len(sizes) > 1 else ""
+    return f" of {bound}{pictures:,} pictures and {captions:,} captions"
+
+
 def failures(comparison: Comparison) -> list[str]:
-    return [f"{entry.label} failed: {entry.error}" for entry in comparison.entries if entry.error]
+    failed = [entry for entry in comparison.entries if entry.error]
+    return [f"{entry.label} has no result: {entry.error}" for entry in failed]
 
 
 def left_out(comparison: Comparison) -> list[str]:

@@ -32,7 +32,7 @@ class Command:
         """A sentence on where `text` runs; empty if that does not matter."""
         for word, shown in zip(self.words, self._shown(folder), strict=True):
             if isinstance(word, Path) and not shown.startswith("~"):
-                return f"Run it in the folder that holds {Path(shown).parts[0]}."
+                return f"Run this in the folder that holds {Path(shown).parts[0]}."
         return ""
 
     def _shown(self, folder: Path) -> list[str]:

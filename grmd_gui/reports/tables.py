@@ -7,7 +7,7 @@ import numpy as np
 
 from grmd_gui.common.arrays import DIRECTIONS
 from grmd_gui.evaluation.measures import MEDIAN_RANK, RSUM, Measure, maps, recalls
-from grmd_gui.reports.captions import LEVEL
+from grmd_gui.evaluation.significance import LEVEL
 from grmd_gui.studies.results import WAYS, Comparison, Entry, Way
 
 _WAYS = {"i2t": "I2T", "t2i": "T2I", "average": "Average"}
@@ -78,7 +78,7 @@ def _cells(comparison: Comparison, column: Column) -> list[Cell]:
     cells = []
     for entry in comparison.entries:
         if not entry.done:
-            cells.append(Cell("failed" if entry.error else ""))
+            cells.append(Cell("no result" if entry.error else ""))
             continue
         mean = entry.mean(way, measure)
         text = column.number(mean)

@@ -9,6 +9,7 @@ import numpy as np
 from grmd_gui.common.arrays import DIRECTIONS, Array, Direction
 from grmd_gui.common.progress import check, track
 from grmd_gui.evaluation.measures import Measure
+from grmd_gui.evaluation.significance import LEVEL, group_means, paired_p_value
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import Parameter
 from grmd_gui.methods.settings import Settings
@@ -45,7 +46,11 @@ def tune(
     budget: int = BUDGET,
     workers: Workers = Workers(1),  # noqa: B008  (immutable)
 ) -> Tuning:
-    """The best settings found for each direction. `start` is among those tried, and wins ties."""
+    """The best settings found for each direction. `start` is among those tried, and wins ties.
+
+    By pair it also wins unless the gain is significant. A recall is a count of hits, so coarse that
+    the best of many settings is often only the luckiest.
+    """
     for fold in folds:
         assert fold.scorer.partition.split == "validation"
         fold.trainer.prepare(start.method)
@@ -68,13 +73,33 @@ def tune(
             trials = [(side, _moved_by(best(side), move)) for move in moves for side in DIRECTIONS]
         new = [trial for trial in dict.fromkeys(trials) if trial not in scores]
         scores |= _mean_scores(folds, new, workers)
+    winners = {side: best(side) for side in DIRECTIONS}
+    if folds[0].scorer.relevance == "pair":
+        for side in DIRECTIONS:
+            if not _differ(folds, side, winners[side], start[side]):
+                winners[side] = start[side]
     return Tuning(
-        settings=Settings(*map(best, DIRECTIONS)),
+        settings=Settings(winners["i2t"], winners["t2i"]),
         measure=folds[0].scorer.headline,
-        scores={side: scores[side, best(side)] for side in DIRECTIONS},
+        scores={side: scores[side, winners[side]] for side in DIRECTIONS},
         start_scores={side: scores[side, start[side]] for side in DIRECTIONS},
         folds=len(folds),
     )
+
+
+def _differ(
+    folds: Sequence[Experiment], direction: Direction, first: Method, second: Method
+) -> bool:
+    """Whether a paired test over the folds' pictures tells two settings apart."""
+
+    def by_group(method: Method) -> Array:
+        means = []
+        for fold in folds:
+            found = fold.run(method, direction, "headline")
+            means.append(group_means(found.measures.per_query(found.headline), found.task.groups))
+        return np.concatenate(means)
+
+    return first != second and paired_p_value(by_group(first), by_group(second)) < LEVEL
 
 
 def _spread_out(count: int, size: int, rng: np.random.Generator) -> Array:

@@ -104,7 +104,7 @@ def test_zero_shot_needs_a_shared_space(grmd, features_path, tmp_path):
 
 def test_methods_that_cannot_run_are_shown_with_the_reason(grmd, unlabelled):
     refusal = grmd("evaluate", unlabelled, "--method", "grmd", status=2)
-    assert "GRMD needs labels" in refusal and "zero-shot, cca" in refusal
+    assert "GRMD needs labels" in refusal and "These do not: cca, kcca" in refusal
     found = grmd("compare", unlabelled, "--methods", "all", "--jobs", 1, "--json")
     assert set(found["methods"]) == {"zero-shot", "cca", "kcca", "pls", "mgcmh", "cmstl"}
     assert len(found["unavailable"]) == 23 and "needs labels" in found["unavailable"]["jrl"]
@@ -254,6 +254,48 @@ def test_a_captioned_folder_trains_and_searches(grmd, tmp_path):
         file.with_suffix(".txt").write_text(text, "utf-8")
     found = grmd("search", folder, "--text", "green", "--top", 5, "--json", *ENCODERS)["results"]
     assert [hit["id"].split("-")[0] for hit in found] == ["green"] * 5
+
+
+def test_tuning_by_pair_keeps_the_start_unless_the_gain_is_clear(tmp_path):
+    """Unrelated features: whatever setting scores best does so by luck."""
+    rng = np.random.default_rng(0)
+    noise = {"image_features": rng.normal(size=X.shape), "text_features": rng.normal(size=Y.shape)}
+    np.savez(tmp_path / "noise.npz", **noise)
+    found = grmd_gui.tune(load_dataset(tmp_path / "noise.npz"), budget=12)
+    assert found.settings == Settings.of("cca") and found.score == found.start_score
+
+    np.savez(tmp_path / "real.npz", image_features=X, text_features=Y)
+    poor = Settings.of("cca", assignments=["dimensions=2"])
+    found = grmd_gui.tune(load_dataset(tmp_path / "real.npz"), poor, budget=12)
+    assert found.score > 2 * found.start_score
+
+
+def test_every_pair_can_be_scored(grmd, unlabelled):
+    words = ["--method", "zero-shot", "--map", "split=all-test", "--json"]
+    assert_reports(grmd("evaluate", unlabelled, *words), unit(X) @ unit(Y).T)
+
+
+def test_captions_name_the_split_and_the_gallery_size(grmd, unlabelled):
+    words = ["compare", unlabelled, "--methods", "cca", "--jobs", 1]
+    printed = " ".join(grmd(*words).split())
+    assert "its own split: test queries, test gallery of 40 pictures and 200 captions" in printed
+    assert "a random split" in " ".join(grmd(*words, "--map", "split=none").split())
+
+
+def test_each_line_of_a_text_file_can_be_a_caption(tmp_path):
+    for number, (path, _, _, _) in enumerate(picture_rows(tmp_path, 4)):
+        lines = f"first {number}\r\n\r\nsecond {number}\r\n"
+        (tmp_path / path).with_suffix(".txt").write_bytes(lines.encode())
+    whole = load_dataset(tmp_path, mapping={"label": "none"})
+    lined = load_dataset(tmp_path, mapping={"captions": "lines"})
+    assert whole.caption_count == whole.picture_count == lined.picture_count
+    assert any("captions=lines" in notice for notice in whole.notices)
+    for picture, text in zip(whole.pictures, whole.texts, strict=True):
+        own = [
+            line for file, line in zip(lined.pictures, lined.texts, strict=True) if file == picture
+        ]
+        assert len(own) == 2 and " ".join(own).split() == text.split()
+    assert len(set(lined.ids)) == len(lined)
 
 
 def test_python_gives_what_the_commands_do(grmd, unlabelled):

@@ -102,7 +102,7 @@ def test_reset_is_no_peek_and_test_warns_beforehand(qtbot, window):
     window.set_parameter("beta1", 5)
     window.set_split("test")
     settle(qtbot, window)
-    warned = "a change here marks test figures" in texts(window.frame.parameters.score)
+    warned = "tuning here adds a warning" in texts(window.frame.parameters.score)
     trigger(window, "Reset parameters")
     assert not is_marked(qtbot, window) and warned
 

@@ -64,6 +64,8 @@ def evaluate(
         for evaluation in (i2t, t2i):
             notify(f"Wrote {path}" for path in export_rankings(evaluation, folder, guard).paths)
     notify([*i2t.notices(), *i2t.space.notes])
+    if dataset.split_is_made and "training pairs" not in settings.method.needs:
+        notify([f"{i2t.label} needs no training. To score every pair, use --map split=all-test."])
     if json:
         return print_json(scorecard.document(settings, i2t, t2i))
     print_table(scorecard.HEADINGS, scorecard.rows(i2t, t2i), scorecard.title(i2t, t2i))

@@ -74,9 +74,13 @@ def tune(
         print_json(document)
     else:
         assignments = [f"--set {assignment}" for assignment in found.settings.assignments()]
+        pictures = len(folds[0].scorer.tasks["t2i"].gallery)
+        outcome = f"{found.start_score:.3f} before, {found.score:.3f} after"
+        if found.settings == start:
+            outcome = f"{found.score:.3f}. No other setting was clearly better"
         print_lines(
             f"Validation {found.measure.name} over {found.folds} folds, {document['gallery']} "
-            f"gallery: {found.start_score:.3f} before, {found.score:.3f} after.",
+            f"gallery of about {pictures:,} pictures: {outcome}.",
             " ".join([f"Use: --method {start.method.name}", *assignments]),
         )
     if not output:

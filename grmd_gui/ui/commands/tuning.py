@@ -28,6 +28,9 @@ def auto_tune(frame: Frame, state: State) -> None:
     def done(found: tuning.Tuning) -> None:
         if state.session.workspace is not workspace:
             return
+        if found.settings == start:
+            state.messages.say(f"No other setting was clearly better over {found.folds} folds.")
+            return
         run = state.history.record(Ranker(found.settings))
         run.rename(run.name or f"{start.method.label()}, auto-tuned")
         state.editor.use(Ranker(found.settings), by_hand=False)

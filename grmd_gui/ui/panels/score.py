@@ -34,7 +34,7 @@ class ScorePanel(QWidget):
         self.others.hide()
         self.source, self.notices = Text(quiet=True), Text(scale=0.9)
         self.warning = Text(
-            "Tune on Validation: a change here marks test figures.", 0.9, quiet=True
+            "Tune on Validation: tuning here adds a warning to test figures.", 0.9, quiet=True
         )
         self.notices.hide()
         self.warning.hide()
