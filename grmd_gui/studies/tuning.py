@@ -75,7 +75,7 @@ def tune(
         scores |= _mean_scores(folds, new, workers)
     winners = {side: best(side) for side in DIRECTIONS}
     if folds[0].scorer.relevance == "pair":
-        for side in DIRECTIONS:
+        for side in track(DIRECTIONS, "Testing the gain"):
             if not _differ(folds, side, winners[side], start[side]):
                 winners[side] = start[side]
     return Tuning(
