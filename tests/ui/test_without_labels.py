@@ -106,9 +106,11 @@ def test_traces_tuning_and_history_follow_recall(qtbot, opened, path):
         row.slider.trace[-1] == end["i2t"].values()["Recall@1"]
         and "Recall@1" in row.slider.toolTip()
     )
+    window.set_parameter("dimensions", 2)
+    poor = window.state.session.settings
     trigger(window, "Auto-tune")
     settle(qtbot, window)
-    assert window.state.session.settings == tune(dataset).settings
+    assert window.state.session.settings == tune(dataset, poor).settings != poor
     rest(qtbot, window)
     history = window.frame.history.list
     assert (history.headerItem().text(1), history.currentItem().text(1)) == (
