@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication
 assert "site-packages" in grmd_gui.__file__
 window = open_window("sample")
 window.results_shown.connect(window.close)
-window.state.session.warned.connect(window.close)
+window.state.messages.warned.connect(window.close)
 QApplication.exec()
 assert window.current_map > 0.5 and not window.windowIcon().pixmap(32).isNull()
 """
