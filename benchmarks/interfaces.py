@@ -2,11 +2,12 @@
 
 from benchmarks.generated import WIKIPEDIA, write
 from benchmarks.timing import command, duration, median, row, timed, within
-from grmd_gui import Settings, load_dataset, load_model, save_model, train
+from grmd_gui import load_dataset, load_model, save_model, train
 from grmd_gui.common.guard import Guard
 from grmd_gui.reports import catalogue
 from grmd_gui.reports.writing import export_figure
 from grmd_gui.studies.analysis import Analysis
+from grmd_gui.studies.entries import entries_for
 from grmd_gui.studies.protocol import Protocol
 
 
@@ -43,7 +44,7 @@ def run(folder):
         lambda source: save_model(models[source], model) or median(lambda: load_model(model)),
     )
     figures = {
-        s: catalogue.figure(Analysis(d, [Settings.of()], Protocol()), "pr")
+        s: catalogue.figure(Analysis(d, entries_for("grmd"), Protocol()), "pr")
         for s, d in datasets.items()
     }
     each(

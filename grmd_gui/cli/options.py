@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from grmd_gui.models.model import Model
     from grmd_gui.studies.parallel import Workers
     from grmd_gui.studies.protocol import Protocol
+    from grmd_gui.studies.results import Entry
 
 DatasetName = Annotated[
     str, Argument(metavar="DATASET", help="A file, a folder, or the word sample.")
@@ -35,7 +36,14 @@ Force = Annotated[
 ]
 Right = Annotated[list[str] | None, Option(metavar="ID", help="Re-rank towards this result.")]
 Wrong = Annotated[list[str] | None, Option(metavar="ID", help="Re-rank away from this result.")]
-Methods = Annotated[str | None, Option(metavar="A,B|all", help="Names from grmd methods.")]
+Add = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME=FILE",
+        help="A row from your embeddings, hash codes, scores or saved model. {split} in FILE "
+        "counts from 0.",
+    ),
+]
 Splits = Annotated[
     int | None,
     Option(min=1, max=1000, metavar="N", help="Seeded random splits, not the dataset's own."),
@@ -145,39 +153,62 @@ class Scoring:
 
 
 @dataclass(frozen=True)
+class Rows:
+    methods: Annotated[
+        str | None,
+        Option(metavar="A,B|all|none", help="Names from grmd methods, or your own as my.py:Class."),
+    ] = None
+    add: Add = None
+    ours: Annotated[
+        str | None,
+        Option(metavar="NAME|none", help="The method that stands out. Default: your own first."),
+    ] = None
+
+
+@dataclass(frozen=True)
 class Training:
     method: Annotated[
-        str | None, Option(help="See grmd methods. Default: grmd; without labels, adapted or cca.")
+        str | None,
+        Option(
+            help="See grmd methods; or my.py:Class. Default: grmd; without labels, adapted or cca."
+        ),
     ] = None
     preset: Annotated[
         str | None, Option(help="GRMD's parameters: wikipedia, pascal (the default) or inria.")
     ] = None
     set: Annotated[
         list[str] | None,
-        Option(metavar="NAME=VALUE", help="As in lambda=0.3, or for one direction t2i.beta1=1."),
+        Option(
+            metavar="NAME=VALUE",
+            help="As in lambda=0.3, or for one direction t2i.beta1=1. To compare, bits=16,32.",
+        ),
     ] = None
 
     def settings(self, default: str) -> "Settings":
-        chosen = self.several(None, default)
+        chosen = self.entries(Rows(), default)
         if len(chosen) > 1:
-            raise InputError("--method takes one name here. For several, use grmd compare.")
-        return chosen[0]
+            raise InputError(
+                "--method takes one name here, and --set one value. For several, use grmd compare."
+            )
+        return chosen[0].settings
 
-    def several(self, names: str | None, default: str, with_grmd: bool = False) -> "list[Settings]":
-        """`names` is --methods. `with_grmd` says that GRMD runs too, whichever are named."""
-        from grmd_gui.methods.settings import several
+    def entries(self, rows: Rows, default: str, with_grmd: bool = False) -> "list[Entry]":
+        """`with_grmd` says that GRMD runs too, whichever methods are named."""
+        from grmd_gui.studies.entries import entries_for
 
-        if names is not None and self.method is not None:
+        if rows.methods is not None and self.method is not None:
             raise InputError("Give --method or --methods, not both.")
         _refuse_repeats("--set", self.set)
-        chosen = several(names or self.method or default, self.preset, self.set or ())
-        if self.preset and not with_grmd and not any(found.has_presets for found in chosen):
+        names = rows.methods or self.method or default
+        chosen = entries_for(names, rows.add or (), self.preset, self.set or (), rows.ours)
+        if self.preset and not with_grmd and not any(e.settings.has_presets for e in chosen):
             # Scripts give every method the same options, so this one is not refused.
             notify(["--preset is for GRMD and MDCR only; these methods keep their own defaults."])
         return chosen
 
-    def asks_for_all(self, names: str | None, default: str) -> bool:
-        return (names or self.method or default).strip().lower() == "all"
+    def asks_for_all(self, rows: Rows, default: str) -> bool:
+        names = (rows.methods or self.method or default).split(",")
+        return "all" in (name.strip().lower() for name in names)
 
     def refuse_beside(self, model: Path | None) -> None:
         if model and self != Training():
@@ -201,7 +232,7 @@ class Spreading:
         return Workers(self.jobs, self.cluster)
 
 
-GROUPS = (Reading, Scoring, Training, Spreading)
+GROUPS = (Reading, Scoring, Rows, Training, Spreading)
 
 
 def trials(tune: bool, budget: int | None) -> int:

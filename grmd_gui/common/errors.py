@@ -1,9 +1,12 @@
 """The failures that are the user's to mend, as opposed to faults in the program."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
 
 
 class InputError(ValueError):
@@ -12,6 +15,10 @@ class InputError(ValueError):
 
 class NothingToScore(InputError):
     """A saved model was trained on every query. It can still search."""
+
+
+class CodeFailed(InputError):
+    """The user's own code raised. The first line says what failed, and its traceback follows."""
 
 
 class Cancelled(Exception):
@@ -49,6 +56,22 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     except Exception as error:
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise InputError(f"{path} cannot be read as {kind}: {cause}") from error
+
+
+@contextmanager
+def running(what: str) -> Iterator[None]:
+    """Around the user's own code, whose errors they can mend only with the traceback."""
+    try:
+        yield
+    except (InputError, Cancelled, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        theirs = error.__traceback__ and error.__traceback__.tb_next  # the first is this function's
+        while theirs and _PACKAGE in Path(theirs.tb_frame.f_code.co_filename).parents:
+            theirs = theirs.tb_next
+        lines = traceback.format_exception(type(error), error, theirs)
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise CodeFailed(f"{what} failed with {cause}\n{''.join(lines)}".rstrip()) from error
 
 
 def explain(error: BaseException) -> str:

@@ -74,6 +74,7 @@ class Dataset:
     files: tuple[Path, ...] = ()  # every file that was read for it, other than `pictures`
     roles: Roles = field(default_factory=Roles)
     split_is_made: bool = False  # dealt by this program, and not read from the files
+    split_number: int | None = None  # from 0, if it is one of a comparison's random splits
     # False for a glance, whose pictures were not decoded: it has no split, and `keys` of names.
     is_checked: bool = True
     pictures_are_keyed: bool = True  # false if they only illustrate features, which `keys` hash

@@ -1,5 +1,6 @@
 """Which items are fitted, which are queries and which are the gallery."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -151,6 +152,14 @@ def _fifths(dataset: Dataset, train: Array, gallery: Gallery | None, seed: int) 
         )
         for fold in filled
     ]
+
+
+def random_splits(dataset: Dataset, count: int | None, seed: int) -> Iterator[Dataset]:
+    """What a comparison runs on. Without a `count`, that is the dataset's own split."""
+    if not count:
+        yield dataset
+    for number in range(count or 0):
+        yield replace(resplit(dataset, seed + number), split_number=number)
 
 
 def resplit(dataset: Dataset, seed: int) -> Dataset:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from grmd_gui.common.arrays import DIRECTIONS, Direction
@@ -11,7 +11,7 @@ from grmd_gui.common.errors import InputError
 from grmd_gui.common.files import bundled
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.grmd.method import Coupled
-from grmd_gui.methods.registry import METHODS, method_named
+from grmd_gui.methods.registry import method_named
 
 DEFAULT_PRESET = "pascal"
 
@@ -22,28 +22,34 @@ def presets() -> dict[str, dict[str, dict[str, float]]]:
     return json.loads((bundled("resources") / "presets.json").read_bytes())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Settings:
     i2t: Method
     t2i: Method
 
     @classmethod
     def of(
-        cls, method: str = "grmd", preset: str = DEFAULT_PRESET, assignments: Iterable[str] = ()
+        cls,
+        method: str | type[Method] = "grmd",
+        preset: str = DEFAULT_PRESET,
+        assignments: Iterable[str] = (),
     ) -> "Settings":
-        """`assignments` are such as `lambda=0.3`, for both directions, or `t2i.beta1=1`."""
-        default = method_named(method)()
+        """`method` is a name, `my.py:Class` or a class.
+
+        `assignments` are such as `lambda=0.3`, for both directions, or `t2i.beta1=1`.
+        """
         if preset not in presets():
             raise InputError(f"There is no preset {preset!r}. Choose from {', '.join(presets())}.")
-        settings = cls(default, default)
-        for direction, values in presets()[preset].items() if settings.has_presets else ():
-            known = {name: value for name, value in values.items() if name in default.parameters()}
-            settings = settings.changed(known, direction)
-        return settings.assigned(assignments)
+        return _at_preset(method_named(method), preset).assigned(assignments)
 
     @classmethod
-    def from_values(cls, method: str, values: dict[str, dict[str, Any]]) -> "Settings":
+    def from_values(
+        cls, method: str | type[Method], values: dict[str, dict[str, Any]]
+    ) -> "Settings":
         return cls(*(method_named(method)().changed(values[side]) for side in DIRECTIONS))
+
+    def __repr__(self) -> str:
+        return f"<Settings: {' '.join([self.method.name, *self.assignments()])}>"
 
     def __getitem__(self, direction: Direction) -> Method:
         return self.i2t if direction == "i2t" else self.t2i
@@ -58,12 +64,13 @@ class Settings:
 
     @property
     def is_default(self) -> bool:
-        return METHODS.get(self.method.name) is self.method and self == _default(self.method.name)
+        return self == _at_preset(self.method)
 
     @property
     def preset(self) -> str | None:
         """The preset that these settings equal, if any."""
-        return _preset_names(self.method.name).get(self) if self.has_presets else None
+        names = presets() if self.has_presets else ()
+        return next((name for name in names if self == _at_preset(self.method, name)), None)
 
     def changed(self, values: dict[str, Any], direction: str | None = None) -> "Settings":
         chosen = [side for side in DIRECTIONS if direction in (side, None)]
@@ -84,42 +91,19 @@ class Settings:
 
     def assignments(self) -> list[str]:
         """What `of` needs, with the default preset, to make these settings again."""
-        default = _default(self.method.name)
+        default = _at_preset(self.method)
         return [
             f"{direction}.{name}={value}"
             for direction in DIRECTIONS
             for name, value in self[direction].values().items()
-            if value != default[direction][name]
+            if value != default[direction].values().get(name)
         ]
 
 
-@cache
-def _default(method: str) -> Settings:
-    return Settings.of(method)
-
-
-@cache
-def _preset_names(method: str) -> dict[Settings, str]:
-    return {Settings.of(method, name): name for name in presets()}
-
-
-def several(names: str, preset: str | None, assignments: Iterable[str]) -> list[Settings]:
-    """Settings for `a,b` or `all`. An assignment goes to each method that has its parameter, or
-    written as `jrl:lambda=2` to that one alone."""
-    wanted = [name.strip().lower() for name in names.split(",")]
-    if wanted == ["all"]:
-        wanted = list(METHODS)
-    for name in wanted:
-        if wanted.count(name) > 1:
-            raise InputError(f"{name} is named twice. A method runs once, at one setting.")
-    chosen = [Settings.of(name, preset or DEFAULT_PRESET) for name in wanted]
-    for text in assignments:
-        scope, _, assignment = text.rpartition(":")
-        name = assignment.partition("=")[0].rpartition(".")[2].strip().lower()
-        within = [i for i, found in enumerate(chosen) if scope.lower() in ("", found.method.name)]
-        if not within:
-            raise InputError(f"{text!r} is for {scope}, which is not among the chosen methods.")
-        # Where none has the parameter, the first one says so.
-        for i in [i for i in within if name in chosen[i].method.parameters()] or within[:1]:
-            chosen[i] = chosen[i].assigned([assignment])
-    return chosen
+@lru_cache(maxsize=256)
+def _at_preset(method: type[Method], preset: str = DEFAULT_PRESET) -> Settings:
+    settings = Settings(method(), method())
+    for direction, values in presets()[preset].items() if settings.has_presets else ():
+        known = {name: value for name, value in values.items() if name in method.parameters()}
+        settings = settings.changed(known, direction)
+    return settings

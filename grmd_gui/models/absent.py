@@ -9,7 +9,7 @@ from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import Value
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.space import Space
-from grmd_gui.methods.registry import METHODS
+from grmd_gui.methods.registry import METHODS, installed
 from grmd_gui.methods.settings import Settings
 
 
@@ -33,11 +33,12 @@ def description(method: type[Method]) -> dict[str, Any]:
 
 def saved_settings(name: str, values: dict[str, Any], about: dict[str, Any]) -> Settings:
     """A model needs only its steps to rank, so it opens whether or not its method is known."""
-    known = METHODS.get(name)
+    known = METHODS.get(name) or installed().get(name)
     if known and values["i2t"].keys() <= known.parameters().keys():
         return Settings.from_values(name, values)
     attributes = {
         "__doc__": Absent.__doc__,
+        "__module__": __name__,
         "name": str(name),
         "title": str(about.get("title", name)),
         "source": str(about.get("source", "")),

@@ -20,7 +20,7 @@ from grmd_gui.evaluation.order import ranked
 from grmd_gui.features.encoder import Given
 from grmd_gui.methods.baselines.zero_shot import ZeroShot
 from grmd_gui.methods.core.method import Method
-from grmd_gui.methods.core.space import Space
+from grmd_gui.methods.core.space import GIVEN_SCORES, Space
 from grmd_gui.models import blending
 from grmd_gui.models.blending import Evidence
 from grmd_gui.models.catalogue import catalogue_of
@@ -106,6 +106,8 @@ class Finder:
         """(1, p)."""
         if not self.searcher:
             raise InputError("Nothing is encoded yet, so only captions can be searched.")
+        if any(space.rule == GIVEN_SCORES for space in self.spaces.values()):
+            raise InputError(f"{self.method.title} has scores only for its own queries.")
         collection = self.searcher.collection
         if isinstance(query.content, int):
             return collection.features("image")[[query.content]]

@@ -10,7 +10,7 @@ from grmd_gui.common.memo import Memo
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.evaluation.order import ranked
 from grmd_gui.methods.core.chance import Chance
-from grmd_gui.methods.core.space import Index, Space
+from grmd_gui.methods.core.space import GIVEN_SCORES, Index, Space
 from grmd_gui.models.catalogue import catalogue_of
 from grmd_gui.models.collection import Collection
 from grmd_gui.models.sketch import Sketch, is_worth_sketching
@@ -67,6 +67,8 @@ class Ranking:
 
     def with_feedback(self, right: Sequence[int], wrong: Sequence[int]) -> "Ranking":
         def likeness(marked: Array) -> Array:
+            if self.index.space.rule == GIVEN_SCORES:
+                return np.zeros(len(self.rows))
             return self.index.scores(self.index.gallery[marked]).mean(axis=0)
 
         scores = rocchio(self.index.scores(self.query)[0], likeness, self.rows, right, wrong)

@@ -18,6 +18,7 @@ from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.space import Space
 from grmd_gui.models import needs
+from grmd_gui.models.added import Added, Contents
 from grmd_gui.models.collection import Collection
 from grmd_gui.models.encodings import Encodings
 from grmd_gui.models.search import Searcher
@@ -55,6 +56,8 @@ class Trainer:
 
     def prepare(self, method: type[Method]) -> Searcher:
         """Refuses a method that cannot run, and encodes the features that it uses."""
+        if issubclass(method, Added):
+            return self._contents(method).searcher
         if reason := self._memo.get(method, lambda: self.why_not(method)):
             others = needs.alternatives(self.encodings) if "training pairs" in method.needs else ""
             raise InputError(reason + others)
@@ -64,14 +67,21 @@ class Trainer:
 
     def fit(self, method: Method, direction: Direction, once: bool = False) -> Space:
         """With `once`, even a live trainer skips the set-up that makes refits quick."""
+        if isinstance(method, Added):
+            return method.space_from(self._contents(type(method)), direction)
         problem = self.problem(type(method))
         return method.space(replace(problem, live=False) if once else problem, direction)
 
     def problem(self, method: type[Method]) -> Problem:
         """What the method may see: outside the fit, no label and no pairing."""
+        if issubclass(method, Added):
+            raise InputError(f"{method.title} is read from a file, and cannot be trained here.")
         collection, patches = self.prepare(method).collection, self._has_patches(method)
         key = "problem", patches, method.transductive, method.uses_class_names
         return self._memo.get(key, lambda: self._problem(collection, method))
+
+    def _contents(self, method: type[Added]) -> Contents:
+        return self._memo.get(method, lambda: method.read(self.dataset, self.partition))
 
     def _arguments(self) -> tuple[Any, ...]:
         return self.encodings, self.partition, self.relevance, self.seed, self.live

@@ -41,8 +41,13 @@ def _gallery_sizes(comparison: Comparison) -> str:
 
 
 def failures(comparison: Comparison) -> list[str]:
-    failed = [entry for entry in comparison.entries if entry.error]
-    return [f"{entry.label} has no result: {entry.error}" for entry in failed]
+    errors = {entry.label: entry.error for entry in comparison.entries if entry.error}
+    return [f"{label} has no result: {error.splitlines()[0]}" for label, error in errors.items()]
+
+
+def tracebacks(comparison: Comparison) -> list[str]:
+    """Of the user's own methods. They hold paths, so belong in no file."""
+    return [entry.error for entry in comparison.entries if entry.error and "\n" in entry.error]
 
 
 def left_out(comparison: Comparison) -> list[str]:

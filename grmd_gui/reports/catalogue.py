@@ -9,7 +9,7 @@ from grmd_gui.evaluation.task import Relevance
 from grmd_gui.models.experiment import Experiment
 from grmd_gui.models.feedback import row_of
 from grmd_gui.reports import captions, cards, figures
-from grmd_gui.reports.commands import Command, Word, command
+from grmd_gui.reports.commands import Command, Word, command, ours_option
 from grmd_gui.reports.plots import Figure
 from grmd_gui.studies import insight
 from grmd_gui.studies.analysis import Analysis
@@ -40,11 +40,10 @@ def figure(analysis: Analysis, kind: str) -> Figure:
 def overview(comparison: Comparison, kind: str, analysis: Analysis | None = None) -> Figure:
     """Of a comparison that has run already."""
     if analysis is None:
-        methods = [entry.settings for entry in comparison.entries]
-        analysis = Analysis(comparison.dataset, methods, comparison.protocol)
+        analysis = Analysis(comparison.dataset, comparison.entries, comparison.protocol)
     caption, curves = _caption_of(comparison), figures.curves_of(comparison)
     found = figures.overview(kind, curves, analysis.directions, comparison.dataset.classes, caption)
-    ran = replace(analysis, methods=[entry.settings for entry in comparison.entries])
+    ran = replace(analysis, entries=comparison.entries)
     return replace(found, commands=(command_for(ran, kind),))
 
 
@@ -61,12 +60,14 @@ def command_for(analysis: Analysis, kind: str, folder: str = "figures") -> Comma
     if kind in OF_GRMD:
         methods = [analysis.grmd]
     elif analysis.model:
-        methods = ()
+        methods = []
         words += ["--model", analysis.model]
     elif analysis.only_suited and kind not in OVERVIEWS:
         methods = [
             found for found in methods if not analysis.experiment.trainer.why_not(found.method)
         ]
+    if kind in OVERVIEWS:
+        words += ours_option(analysis.entries)
     if kind == "query" and analysis.query:
         words += ["--query", analysis.query, *analysis.marks.options()]
     return command("figures", analysis.dataset, methods, protocol, *words, "-o", folder)

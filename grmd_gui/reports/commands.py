@@ -10,13 +10,18 @@ from typing import TypeAlias
 
 from PIL import Image
 
+from grmd_gui.common.arrays import DIRECTIONS
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.loading import SAMPLE
 from grmd_gui.methods.settings import Settings
+from grmd_gui.models.added import Added
+from grmd_gui.studies.entries import with_ours
 from grmd_gui.studies.protocol import Protocol
+from grmd_gui.studies.results import Entry
 
 # A picture that has no file, such as a pasted one, is given one beside the export.
-Word: TypeAlias = str | Path | Image.Image
+# The parts of a tuple are joined into one word, as in NAME=FILE.
+Word: TypeAlias = str | Path | Image.Image | tuple[str | Path, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,25 +30,29 @@ class Command:
 
     def text(self, folder: Path) -> str:
         """As written into a file in `folder`."""
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        return join(self._shown(folder))
+        shown = self._shown(folder)
+        words = ["".join(shown.get(part, str(part)) for part in parts) for parts in self._parts()]
+        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
     def where(self, folder: Path) -> str:
         """A sentence on where `text` runs; empty if that does not matter."""
-        for word, shown in zip(self.words, self._shown(folder), strict=True):
-            if isinstance(word, Path) and not shown.startswith("~"):
+        for shown in self._shown(folder).values():
+            if not shown.startswith("~"):
                 return f"Run this in the folder that holds {Path(shown).parts[0]}."
         return ""
 
-    def _shown(self, folder: Path) -> list[str]:
-        paths = [_absolute(word) for word in self.words if isinstance(word, Path)]
+    def _parts(self) -> list[tuple[str | Path, ...]]:
+        words = (str(word) if isinstance(word, Image.Image) else word for word in self.words)
+        return [word if isinstance(word, tuple) else (word,) for word in words]
+
+    def _shown(self, folder: Path) -> dict[str | Path, str]:
+        """How each path is written."""
+        given = [part for parts in self._parts() for part in parts if isinstance(part, Path)]
+        paths = list(map(_absolute, given))
         ancestors = [_absolute(folder), *_absolute(folder).parents]
         shared = (base for base in ancestors if all(base in path.parents for path in paths))
         base = next(shared, ancestors[-1])
-        return [
-            _discreet(_absolute(word), base) if isinstance(word, Path) else str(word)
-            for word in self.words
-        ]
+        return {path: _discreet(_absolute(path), base) for path in given}
 
 
 def _absolute(path: Path) -> Path:
@@ -64,16 +73,18 @@ def _discreet(path: Path, base: Path) -> str:
 
 
 def command(
-    verb: str, dataset: Dataset, methods: Sequence[Settings], protocol: Protocol, *more: Word
+    verb: str,
+    dataset: Dataset,
+    methods: Sequence[Settings],
+    protocol: Protocol,
+    *more: Word,
+    others: Sequence[Dataset] = (),
 ) -> Command:
-    words: list[Word] = ["grmd", verb, SAMPLE if dataset.source == SAMPLE else Path(dataset.source)]
-    if methods:
-        option = "--method" if len(methods) == 1 else "--methods"
-        words += [option, ",".join(settings.method.name for settings in methods)]
-    for settings in methods:
-        scope = f"{settings.method.name}:" if len(methods) > 1 else ""
-        for assignment in settings.assignments():
-            words += ["--set", scope + assignment]
+    """`others` are further datasets, which were read with the same options."""
+    words: list[Word] = ["grmd", verb]
+    for each in (dataset, *others):
+        words.append(SAMPLE if each.source == SAMPLE else Path(each.source))
+    words += _method_options(methods)
     words += _reading_options(dataset, with_encoders="--model" not in more)
     if protocol.split != "test":
         words += ["--split", protocol.split]
@@ -90,6 +101,51 @@ def command(
     if protocol.budget:
         words += ["--tune", "--budget", str(protocol.budget)]
     return Command((*words, *more))
+
+
+def ours_option(entries: Sequence[Entry]) -> list[Word]:
+    """Where the method that stands out is not the one that would by default."""
+    if [entry.ours for entry in entries] == [entry.ours for entry in with_ours(entries)]:
+        return []
+    return ["--ours", next((entry.settings.method.name for entry in entries if entry.ours), "none")]
+
+
+def _method_options(chosen: Sequence[Settings]) -> list[Word]:
+    if not chosen:
+        return []
+    methods = list(dict.fromkeys(settings.method for settings in chosen))
+    names: list[str | Path] = []
+    words: list[Word] = []
+    for method in methods:
+        if issubclass(method, Added):
+            words += ["--add", (f"{method.name}=", method.file)]
+        elif method.file:
+            names += [",", method.file, f":{method.__name__}"]
+        else:
+            names += [",", method.name]
+    for method in methods:
+        scope = f"{method.name}:" if len(methods) > 1 else ""
+        for assignment in _assignments([found for found in chosen if found.method is method]):
+            words += ["--set", scope + assignment]
+    option = "--method" if len(chosen) == 1 and names else "--methods"
+    return [option, tuple(names[1:]) or "none", *words]
+
+
+def _assignments(variants: list[Settings]) -> list[str]:
+    """For one method, at one setting or at every combination of some values."""
+    lists: dict[str, list[object]] = {}
+    for name in variants[0].method.parameters():
+        i2t, t2i = ([found[side][name] for found in variants] for side in DIRECTIONS)
+        targets = {name: i2t} if i2t == t2i else {f"i2t.{name}": i2t, f"t2i.{name}": t2i}
+        lists |= {target: values for target, values in targets.items() if len(set(values)) > 1}
+    fixed = []
+    for assignment in variants[0].assignments():
+        target = assignment.partition("=")[0]
+        if target not in lists and target.partition(".")[2] not in lists:
+            fixed.append(assignment)
+    for target, values in lists.items():
+        fixed.append(f"{target}={', '.join(map(str, dict.fromkeys(values)))}")
+    return fixed
 
 
 def _reading_options(dataset: Dataset, with_encoders: bool) -> list[Word]:

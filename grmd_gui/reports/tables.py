@@ -68,7 +68,7 @@ def table(comparison: Comparison) -> Table:
         for row, cell in zip(rows, _cells(comparison, column), strict=True):
             row.append(cell)
     for row, entry in zip(rows, comparison.entries, strict=True):
-        row.append(Cell(f"{_seconds(entry):.2f}" if entry.done else ""))
+        row.append(Cell("" if _seconds(entry) is None else f"{_seconds(entry):.2f}"))
     return Table([*headings, "Train (s)"], rows, texts)
 
 
@@ -97,8 +97,9 @@ def _cells(comparison: Comparison, column: Column) -> list[Cell]:
     return cells
 
 
-def _seconds(entry: Entry) -> float:
-    return float(np.mean([result.seconds for result in entry.done]))
+def _seconds(entry: Entry) -> float | None:
+    seconds = [result.seconds for result in entry.done if result.seconds is not None]
+    return float(np.mean(seconds)) if seconds else None
 
 
 def document(comparison: Comparison) -> dict[str, Any]:

@@ -19,28 +19,31 @@ from grmd_gui.studies.comparison import ablations, compare
 from grmd_gui.studies.parallel import Workers
 from grmd_gui.studies.protocol import Protocol
 from grmd_gui.studies.results import Comparison, Entry
-from grmd_gui.studies.tuning import tune
+from grmd_gui.studies.tuning import is_tunable, tune
 
 
 @dataclass(frozen=True)
 class Analysis:
     dataset: Dataset
-    methods: Sequence[Settings]
+    entries: Sequence[Entry]
     protocol: Protocol
     directions: Sequence[Direction] = DIRECTIONS
-    model: Path | None = None  # a saved model, in place of `methods`
+    model: Path | None = None  # a saved model, in place of `entries`
     query: str | None = None  # an item's id
     marks: Marks = Marks()  # noqa: RUF009  (immutable)
     workers: Workers = Workers()  # noqa: RUF009  (immutable)
     prepared: Callable[[Protocol], Experiment] | None = None  # the window's, to reuse
-    preset: str | None = None  # for GRMD's own figures, where it is not among `methods`
+    preset: str | None = None  # for GRMD's own figures, where it is not among `entries`
     only_suited: bool = False  # passes over the methods whose needs the data does not meet
+
+    @property
+    def methods(self) -> list[Settings]:
+        return [entry.settings for entry in self.entries]
 
     @cached_property
     def comparison(self) -> Comparison:
-        entries = [Entry(settings.method.name, settings) for settings in self.methods]
         return compare(
-            self.dataset, entries, self.protocol, self.workers, only_suited=self.only_suited
+            self.dataset, self.entries, self.protocol, self.workers, only_suited=self.only_suited
         )
 
     @cached_property
@@ -97,7 +100,7 @@ class Analysis:
 
     def _tuned(self, settings: Settings) -> Settings:
         """Unchanged, unless the protocol asks for tuning."""
-        if not self.protocol.budget:
+        if not self.protocol.budget or not is_tunable(settings):
             return settings
         folds = self.protocol.tuning_folds(self.dataset)
         return tune(folds, settings, self.protocol.budget, self.workers).settings

@@ -12,15 +12,16 @@ from grmd_gui.common.arrays import DIRECTIONS
 from grmd_gui.common.errors import Cancelled, explain
 from grmd_gui.common.progress import track
 from grmd_gui.data.dataset import Dataset
-from grmd_gui.data.splits import resplit
+from grmd_gui.data.splits import random_splits
 from grmd_gui.methods.grmd.method import Mdcr, Uncoupled
 from grmd_gui.methods.settings import Settings
 from grmd_gui.models import needs
+from grmd_gui.models.added import Added
 from grmd_gui.models.experiment import Experiment
 from grmd_gui.studies.parallel import Workers
 from grmd_gui.studies.protocol import Protocol
 from grmd_gui.studies.results import Comparison, Entry, SplitResult, Summary
-from grmd_gui.studies.tuning import tune
+from grmd_gui.studies.tuning import is_tunable, tune
 
 __all__ = ["Entry", "Protocol", "ablations", "compare"]
 
@@ -54,6 +55,7 @@ def compare(
     With `only_suited`, a method whose needs the data does not meet has no entry, and is listed as
     `unavailable`.
     """
+    _check_added(dataset, entries, protocol)
     experiments = _experiments(dataset, protocol)
     first, unavailable = next(experiments), {}
     if only_suited:
@@ -87,10 +89,15 @@ def compare(
 
 def _experiments(dataset: Dataset, protocol: Protocol) -> Iterator[Experiment]:
     """One for each split that the protocol scores."""
-    if not protocol.splits:
-        yield protocol.experiment(dataset)
-    for split in range(protocol.splits or 0):
-        yield protocol.experiment(resplit(dataset, protocol.seed + split))
+    return map(protocol.experiment, random_splits(dataset, protocol.splits, protocol.seed))
+
+
+def _check_added(dataset: Dataset, entries: Sequence[Entry], protocol: Protocol) -> None:
+    """A file that does not fit is refused before anything is trained."""
+    added = [entry.settings for entry in entries if issubclass(entry.settings.method, Added)]
+    for experiment in _experiments(dataset, protocol) if added else ():
+        for settings in added:
+            experiment.trainer.fit(settings.i2t, "i2t")
 
 
 def _split_notices(dataset: Dataset, protocol: Protocol) -> tuple[str, ...]:
@@ -114,9 +121,13 @@ def _results(
         if reason := experiment.trainer.why_not(entry.settings.method):
             yield row, reason
             continue
-        for each in (experiment, *folds):  # encode here, so that workers need no files
+        if issubclass(entry.settings.method, Added):  # workers may not have its file
+            yield row, replace(_result(experiment, entry.settings), seconds=None)
+            continue
+        own_folds = folds if is_tunable(entry.settings) else []
+        for each in (experiment, *own_folds):  # encode here, so that workers need no files
             each.trainer.prepare(entry.settings.method)
-        jobs[row] = partial(_attempt, experiment, folds, entry.settings, protocol.budget)
+        jobs[row] = partial(_attempt, experiment, own_folds, entry.settings, protocol.budget)
     for position, result in workers.run(list(jobs.values()), lambda: _CRASHED):
         yield list(jobs)[position], result
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix, unit_rows
+from grmd_gui.common.errors import InputError
 from grmd_gui.features.words import Tfidf
+from grmd_gui.methods.core.space import GIVEN_SCORES
 from grmd_gui.models.collection import Collection
 from grmd_gui.models.search import Ranking
 
@@ -30,6 +32,8 @@ def explain_result(
     `classes` are those that the space was trained on.
     """
     space, dataset = ranking.index.space, ranking.dataset
+    if space.rule == GIVEN_SCORES:
+        raise InputError("These scores were read from a file, which does not say how they came.")
     result = ranking.index.gallery[np.flatnonzero(ranking.rows == row)[:1]]
     pair = np.vstack([ranking.query, result])
     if space.class_axes:

@@ -44,7 +44,7 @@ class SplitResult:
     rule: str
     settings: Settings
     summaries: dict[Direction, Summary]
-    seconds: float
+    seconds: float | None  # None for results that were added from a file
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,13 @@ class Entry:
     settings: Settings
     title: str | None = None  # in place of the method's label
     results: tuple[SplitResult, ...] = ()
-    error: str | None = None
+    error: str | None = None  # a traceback may follow its first line
+    ours: bool = False  # the method that a paper proposes, which stands out
+    variant: str = ""  # follows the label, to tell one method's settings apart
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Entry":
+        return cls(settings.method.name, settings)
 
     @property
     def done(self) -> list[SplitResult]:
@@ -63,9 +69,8 @@ class Entry:
 
     @property
     def label(self) -> str:
-        return self.title or (
-            self.results[0].label if self.results else self.settings.method.label()
-        )
+        own = self.results[0].label if self.results else self.settings.method.label()
+        return (self.title or own) + self.variant
 
     @property
     def measured(self) -> tuple[Measure, ...]:

@@ -87,6 +87,10 @@ def tune(
     )
 
 
+def is_tunable(settings: Settings) -> bool:
+    return bool(_tuned(settings.i2t))
+
+
 def _differ(
     folds: Sequence[Experiment], direction: Direction, first: Method, second: Method
 ) -> bool:

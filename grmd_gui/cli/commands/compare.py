@@ -12,8 +12,8 @@ from grmd_gui.cli.options import (
     DatasetName,
     Force,
     Json,
-    Methods,
     Reading,
+    Rows,
     Scoring,
     Split,
     Splits,
@@ -33,9 +33,9 @@ def compare(
     name: DatasetName,
     reading: Reading,
     scoring: Scoring,
+    rows: Rows,
     training: Training,
     spreading: Spreading,
-    methods: Methods = None,
     splits: Splits = None,
     split: Split = "test",
     top: Top = None,
@@ -59,7 +59,7 @@ def compare(
     from grmd_gui.reports.writing import export_figure, figure_files
     from grmd_gui.studies.analysis import Analysis
 
-    chosen, workers = training.several(methods, "all"), spreading.workers()
+    chosen, workers = training.entries(rows, "all"), spreading.workers()
     protocol = scoring.protocol(
         reading, top, split=split, splits=splits, budget=trials(tune, budget)
     )
@@ -75,10 +75,11 @@ def compare(
     guard = guard_for(dataset, force)
     guard.check([*files, *(file for path in pictures for file in figure_files(path))])
 
-    only_suited = training.asks_for_all(methods, "all")
+    only_suited = training.asks_for_all(rows, "all")
     comparison = Analysis(
         dataset, chosen, protocol, workers=workers, only_suited=only_suited
     ).comparison
+    notify(captions.tracebacks(comparison))
     if not comparison.scored:
         raise InputError(" ".join([*captions.failures(comparison), *captions.left_out(comparison)]))
     caption = [captions.table_caption(comparison), *captions.left_out(comparison)]
@@ -87,8 +88,8 @@ def compare(
         print_json(tables.document(comparison))
     else:
         table = tables.table(comparison)
-        rows = [[(cell.text, "bold" if cell.best else "") for cell in row] for row in table.rows]
-        print_table(table.headings, rows)
+        cells = [[(cell.text, "bold" if cell.best else "") for cell in row] for row in table.rows]
+        print_table(table.headings, cells)
         print_lines("", *caption)
     written = [table_files.export_table(comparison, path, guard) for path in files]
     written += [

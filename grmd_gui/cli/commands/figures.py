@@ -11,10 +11,10 @@ from grmd_gui.cli.options import (
     DatasetName,
     Force,
     Json,
-    Methods,
     ModelFile,
     Reading,
     Right,
+    Rows,
     Scoring,
     Split,
     Splits,
@@ -35,9 +35,9 @@ def figures(
     output: Annotated[Path, Option("--output", "-o", metavar="FOLDER")],
     reading: Reading,
     scoring: Scoring,
+    rows: Rows,
     training: Training,
     spreading: Spreading,
-    methods: Methods = None,
     format: Annotated[Literal["pdf", "svg", "png"], Option()] = "pdf",
     only: Annotated[
         str | None,
@@ -65,7 +65,7 @@ def figures(
     from grmd_gui.evaluation.task import relevance_for
     from grmd_gui.models.feedback import Marks
     from grmd_gui.models.needs import default_method
-    from grmd_gui.reports import catalogue
+    from grmd_gui.reports import captions, catalogue
     from grmd_gui.reports.catalogue import HEEDING_CUTOFFS, KINDS, OF_GRMD, OVER_SPLITS
     from grmd_gui.reports.writing import export_figure, figure_files
     from grmd_gui.studies.analysis import Analysis
@@ -73,10 +73,10 @@ def figures(
     kinds = _named_kinds(only, KINDS)
     training.refuse_beside(model)
     if model:
-        if methods or splits or tune or set(kinds) & set(OF_GRMD):
+        if rows != Rows() or splits or tune or set(kinds) & set(OF_GRMD):
             raise InputError(
-                "--model is used as it was saved, so takes no --methods, --splits or --tune, and "
-                f"has none of the figures that train GRMD anew: {', '.join(OF_GRMD)}."
+                "--model is used as it was saved, so takes no --methods, --add, --splits or "
+                f"--tune, and has none of the figures that train GRMD anew: {', '.join(OF_GRMD)}."
             )
         reading.model(model)
     protocol = scoring.protocol(
@@ -91,8 +91,8 @@ def figures(
     of_grmd = [kind for kind in kinds if kind in OF_GRMD]
     if kinds == of_grmd:
         default = "grmd"
-    chosen = training.several(methods, default, with_grmd=bool(of_grmd))
-    if kinds == of_grmd and [settings.method.name for settings in chosen] != ["grmd"]:
+    chosen = training.entries(rows, default, with_grmd=bool(of_grmd))
+    if kinds == of_grmd and [entry.name for entry in chosen] != ["grmd"]:
         raise InputError(f"The {kinds[0]} figure is of GRMD alone; name no other method.")
     marks = Marks(tuple(right or ()), tuple(wrong or ()))
     _refuse_idle("--query, --right or --wrong", query or marks, kinds, ["query"])
@@ -109,12 +109,14 @@ def figures(
         marks=marks,
         workers=spreading.workers(),
         preset=training.preset,
-        only_suited=training.asks_for_all(methods, default),
+        only_suited=training.asks_for_all(rows, default),
     )
     paths = [output.expanduser() / f"{kind}.{format}" for kind in kinds]
     guard = guard_for(dataset, force, model)
     guard.check(file for path in paths for file in figure_files(path))
     written = [export_figure(catalogue.figure(analysis, path.stem), path, guard) for path in paths]
+    if set(kinds) & set(catalogue.OVERVIEWS) and not model:
+        notify(captions.tracebacks(analysis.comparison))
     notify(dataset.reading_notices)
     notify(dict.fromkeys(notice for found in written for notice in found.notices))
     files = [str(path) for found in written for path in found.paths]

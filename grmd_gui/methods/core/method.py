@@ -4,13 +4,16 @@ import dataclasses
 from abc import ABC, abstractmethod
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
-from grmd_gui.common.arrays import Direction
-from grmd_gui.common.errors import InputError
+import numpy as np
+
+from grmd_gui.common.arrays import MODALITIES, Direction
+from grmd_gui.common.errors import InputError, running
 from grmd_gui.methods.core.parameters import Parameter, Value
 from grmd_gui.methods.core.problem import Problem, prepared
-from grmd_gui.methods.core.space import Space
+from grmd_gui.methods.core.space import RULES, Space
 
 Need: TypeAlias = Literal["training pairs", "labels", "a shared space"]
 NEEDS: tuple[Need, ...] = ("training pairs", "labels", "a shared space")
@@ -37,6 +40,8 @@ class Method(ABC):
     max_pairs: ClassVar[int | None] = None
     order: ClassVar[tuple[str, ...]] = ()  # parameters to list first
     late_imports: ClassVar[tuple[str, ...]] = ()  # the modules that `fit` imports as it runs
+    is_own: ClassVar[bool] = False  # the user's, and not the package's
+    file: ClassVar[Path | None] = None  # that its code, or its results, were read from
 
     def __init_subclass__(cls) -> None:
         # A subclass may use the direction that its parent ignores, so each class says for itself.
@@ -111,14 +116,37 @@ class Method(ABC):
 def _parameters(method: type[Method]) -> dict[str, Parameter]:
     fields = [field for field in dataclasses.fields(method) if "parameter" in field.metadata]
     names = ["lambda" if field.name == "lam" else field.name for field in fields]
-    found = {
-        name: dataclasses.replace(field.metadata["parameter"], name=name)
-        for name, field in zip(names, fields, strict=True)
-    }
+    found = {}
+    for name, field in zip(names, fields, strict=True):
+        declared = field.metadata["parameter"]
+        found[name] = dataclasses.replace(declared, name=name, label=declared.label or name)
     numbers_first = sorted(found, key=lambda name: bool(found[name].choices))
     return {name: found[name] for name in (*method.order, *numbers_first)}
 
 
 @prepared
 def _fitted(problem: Problem, method: Method, direction: Direction) -> Space:
-    return method.fit(problem, direction)
+    if not method.is_own:
+        return method.fit(problem, direction)
+    with running(method.title):
+        space = method.fit(problem, direction)
+        _try_out(space, problem, method.title)
+    return space
+
+
+def _try_out(space: Any, problem: Problem, title: str) -> None:
+    """A user's space fails here, where the message can say why, and not in the midst of scoring."""
+    if not isinstance(space, Space):
+        raise InputError(f"{title}'s fit must return a Space, not {type(space).__name__}.")
+    if space.rule not in RULES:
+        raise InputError(
+            f"{title}'s ranking must be one of {', '.join(RULES)}; not {space.rule!r}."
+        )
+    images, texts = (space.embed(side, problem.items(side).sample(8)) for side in MODALITIES)
+    if images.shape[1:] != texts.shape[1:] or images.ndim != 2:
+        raise InputError(
+            f"{title} maps some images to shape {images.shape} and their texts to {texts.shape}. "
+            "They must lie in one space."
+        )
+    if not (np.isfinite(images).all() and np.isfinite(texts).all()):
+        raise InputError(f"{title} gives NaN or infinity; its training may have diverged.")

@@ -30,6 +30,11 @@ class Parameter:
         return "lam" if self.name == "lambda" else self.name
 
     @property
+    def symbol(self) -> str:
+        """Such as λ, where it has one; or else its name."""
+        return self.label if len(self.label) <= 2 else self.name
+
+    @property
     def is_whole(self) -> bool:
         return isinstance(self.default, int) or isinstance(self.typical, int)
 
@@ -94,18 +99,23 @@ def number(
     default: float | str,
     low: float,
     high: float,
-    label: str,
-    help: str,
+    label: str = "",
+    help: str = "",
     scale: Scale = "log",
     tuned: bool = True,
     typical: float | None = None,
 ) -> Any:
-    """A numeric field; a whole number if `default`, or for AUTO `typical`, is an `int`."""
+    """A numeric field; a whole number if `default`, or for AUTO `typical`, is an `int`.
+
+    Its slider runs from `low` to `high`. Tuning searches that range, unless `tuned` is False.
+    """
+    if low >= high or (scale != "linear" and low <= 0):
+        raise ValueError('A range must rise, and start above 0 unless scale="linear".')
     parameter = Parameter(label, help, default, low, high, scale, tuned=tuned, typical=typical)
     return field(default=default, metadata={"parameter": parameter})
 
 
-def choice(default: str, choices: tuple[str, ...], label: str, help: str) -> Any:
+def choice(default: str, choices: tuple[str, ...], label: str = "", help: str = "") -> Any:
     """A field with named options. Tuning leaves these alone."""
     parameter = Parameter(label, help, default, choices=choices, tuned=False)
     return field(default=default, metadata={"parameter": parameter})

@@ -19,6 +19,8 @@ RANKING_HELP = (
     "How a query is scored against an item in the shared space. Vote compares the classes of "
     "their 100 nearest training items."
 )
+RULES = (*RANKINGS, "hamming", "probability")
+GIVEN_SCORES = "given"  # the rule of a user's score matrix, whose items have no vectors
 VOTERS = 100
 
 
@@ -27,7 +29,7 @@ VOTERS = 100
 class Space:
     image: Steps
     text: Steps
-    rule: str  # one of RANKINGS, "hamming" or "probability"
+    rule: str  # one of RULES, or GIVEN_SCORES
     class_axes: bool = False  # the first coordinates are one score for each class
     chance: Reliability | Chance | None = None
     notes: tuple[str, ...] = ()  # what the fit chose or found, for the user
@@ -92,6 +94,8 @@ class Index:
 
     def scores(self, queries: Array) -> Array:
         """(queries, gallery) float32. Good only for ranking within a row."""
+        if self.space.rule == GIVEN_SCORES:
+            return self.space.scores(queries, self.gallery)
         rows = self.space.normal(queries)
         if self.space.rule == "euclidean":
             rows = np.column_stack([rows - self._centre, np.full(len(rows), -0.5, rows.dtype)])

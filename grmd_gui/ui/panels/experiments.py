@@ -3,6 +3,7 @@
 from grmd_gui.reports import catalogue
 from grmd_gui.reports.plots import Figure
 from grmd_gui.studies.analysis import Analysis
+from grmd_gui.studies.results import Entry
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.panels.insight import Tab
 from grmd_gui.ui.state.exports import remarked
@@ -58,7 +59,9 @@ class ExperimentsTab(Tab):
             return
         kind, protocol = self.kind.value, view.request.protocol
         settings = self.state.editor.settings_for("grmd")
-        analysis = Analysis(view.dataset, [settings], protocol, prepared=workspace.experiment)
+        analysis = Analysis(
+            view.dataset, [Entry.of(settings)], protocol, prepared=workspace.experiment
+        )
         remarks = () if kind == "sensitivity" else self.state.peeking.look(protocol.split, settings)
 
         def done(figure: Figure) -> None:

@@ -6,6 +6,8 @@ from functools import partial
 from grmd_gui.reports import catalogue
 from grmd_gui.reports.cards import merit_text
 from grmd_gui.studies.analysis import Analysis
+from grmd_gui.studies.entries import with_ours
+from grmd_gui.studies.results import Entry
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.panels.insight import Tab
@@ -91,8 +93,9 @@ class SideBySide(Tab):
             return self.state.messages.warn("Pick one of the listed queries first.")
         chosen = [self.state.editor.settings_for(choice.value) for choice in self.methods]
         request, query = view.request, view.dataset.ids[view.row]
+        entries = with_ours(list(map(Entry.of, chosen)))
         analysis = Analysis(
-            view.dataset, chosen, request.protocol, [request.direction], query=query
+            view.dataset, entries, request.protocol, [request.direction], query=query
         )
         remarks = self.state.peeking.remarks(request.protocol.split, *chosen)
         files.export_figure(

@@ -15,7 +15,7 @@ from grmd_gui.reports.plots import Card, Figure, Results
 from grmd_gui.studies import insight
 from grmd_gui.studies.analysis import Analysis
 from grmd_gui.studies.protocol import Protocol
-from grmd_gui.studies.results import Summary
+from grmd_gui.studies.results import Entry, Summary
 from grmd_gui.ui.state.views import Ranker, View
 
 
@@ -63,7 +63,7 @@ def _analysis(view: View, ranker: Ranker) -> Analysis:
     request = view.request
     return Analysis(
         view.dataset,
-        [ranker.settings],
+        [Entry.of(ranker.settings)],
         request.protocol,
         [request.direction],
         model=ranker.path,
