@@ -18,6 +18,7 @@ from grmd_gui import load_dataset
 from grmd_gui.methods.registry import METHODS
 from grmd_gui.ui import open_window
 from grmd_gui.ui.commands import saving, tuning
+from grmd_gui.ui.dialogs.preview import PreviewDialog
 from grmd_gui.ui.loop import QtLoop
 from grmd_gui.ui.state.opening import Opening
 
@@ -187,6 +188,8 @@ def run(folder):
     ):
         with patch.object(QFileDialog, "getSaveFileName", return_value=(str(folder / name), "")):
             watch(doing, partial(command, window.frame, state))
+            for preview in window.findChildren(PreviewDialog):
+                watch(doing, preview.export.click)
     for tab in ("Compare", "Experiments"):
         watch(f"opening {tab}", partial(window.frame.tabs.open, tab))
         within(

@@ -74,7 +74,11 @@ class _Block:
                 self.curves["pr_curve"] = precisions.summed_curve()
         depth = max(plan.precision_depth, *(measure.cutoff or 0 for measure in others))
         if depth:
-            self._measure_leading(leading_hits(scores, relevant, depth), others, plan)
+            hits = leading_hits(scores, relevant, depth)
+            self._measure_leading(hits, others, plan)
+            if plan.precision_depth:  # as with AP, a query with nothing relevant counts as 0
+                shares = 1 / np.count_nonzero(relevant, axis=1).clip(min=1)
+                self.curves["found_curve"] = (hits * shares[:, None]).sum(axis=0).cumsum()
 
     def _measure_leading(self, hits: Array, measures: list[Measure], plan: Plan) -> None:
         for measure in measures:

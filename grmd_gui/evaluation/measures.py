@@ -53,7 +53,7 @@ class Plan:
 
     measures: tuple[Measure, ...]
     pr_curve: bool = False
-    precision_depth: int = 0  # to which the curve of precision against K runs
+    precision_depth: int = 0  # to which the curves against K run
 
     @classmethod
     def of(cls, task: Task, cutoffs: Sequence[int] = (), detail: Detail = "report") -> "Plan":
@@ -79,6 +79,7 @@ class Measures:
     arrays: dict[str, Array]  # (queries,) each, under a measure's name or RANKS
     pr_curve: Array | None = None  # (101,) mean interpolated precision at `precision.RECALLS`
     precision_curve: Array | None = None  # mean Precision@K, for K from 1
+    found_curve: Array | None = None  # mean share of the relevant items in the top K, for K from 1
 
     def per_query(self, measure: Measure) -> Array:
         if not measure.is_of_partners:

@@ -13,6 +13,7 @@ from grmd_gui.models.search import Hit
 from grmd_gui.reports.plots import Card
 
 TOP_RESULTS = 10
+SHOWN_RESULTS = 5  # of them, in a figure
 RERANKED = "Re-ranked by the user's marks."
 EVIDENCE: dict[Kind, str] = {
     "picture": "what the pictures show",

@@ -18,7 +18,7 @@ from grmd_gui.reports import truetype
 from grmd_gui.reports.scripts import examples, script_of
 
 _Kind = Literal["truetype", "postscript", "pictures"]
-_MAIN = "DejaVu Sans"
+MAIN = "DejaVu Sans"
 # Ships with matplotlib, and draws any character as a box. Left unnamed, it is used with a warning.
 _BOXES = "Last Resort High-Efficiency"
 _EAST_ASIAN = {"Han", "Hiragana", "Katakana", "Hangul", "Bopomofo"}
@@ -46,14 +46,14 @@ def fonts_for(text: str, embedded: bool) -> Iterator[Fonts]:
 
     `embedded` says that the file will hold the fonts themselves, as a PDF does.
     """
-    main = FT2Font(font_manager.findfont(_MAIN))
+    main = FT2Font(font_manager.findfont(MAIN))
     visible = set(filter(_is_visible, text))
     wanted = {character for character in visible if not main.get_char_index(ord(character))}
     faces = _choose(wanted) if wanted else []
     missing = wanted.difference(*(face.characters for face in faces))
     with ExitStack() as stack:
         families = [stack.enter_context(_registered(face, text, embedded)) for face in faces]
-        yield Fonts([_MAIN, *families, _BOXES], _notices(missing))
+        yield Fonts([MAIN, *families, *([_BOXES] if wanted else [])], _notices(missing))
 
 
 @contextmanager
@@ -67,9 +67,10 @@ def _registered(face: _Face, text: str, embedded: bool) -> Iterator[str]:
             truetype.remake(path, index, text, remade)
             path, index = str(remade), 0
         # Named after its file, since a family's name could lead matplotlib to another face.
-        entry = FontEntry(path, index, f"{path} {index}", weight=400, size="scalable")
-        font_manager.fontManager.ttflist.append(entry)
-        stack.callback(font_manager.fontManager.ttflist.remove, entry)
+        for weight in (400, 700):  # it stands in for bold too
+            entry = FontEntry(path, index, f"{path} {index}", weight=weight, size="scalable")
+            font_manager.fontManager.ttflist.append(entry)
+            stack.callback(font_manager.fontManager.ttflist.remove, entry)
         yield entry.name
 
 

@@ -1,6 +1,7 @@
 """Descriptions of plots. The window draws them with pyqtgraph, and exports with matplotlib."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from grmd_gui.common.arrays import Array
+from grmd_gui.common.errors import InputError
 from grmd_gui.reports.commands import Command
 
 # Okabe and Ito's colours, then two of Paul Tol's: distinct under every common colour blindness.
@@ -15,6 +17,57 @@ COLOURS = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F",
     "#882255", "#999933",
 )  # fmt: skip
+WIDTHS = {"column": 3.5, "page": 7.16}  # inches
+WIDTH_RANGE, FONT_RANGE = (1.5, 20), (4, 24)
+LEAST_EMS = 18  # a narrower figure has no room for its own labels
+_MOST_BARS = 12  # side by side in one group
+
+
+@dataclass(frozen=True)
+class Size:
+    """How large a figure is drawn. Its height follows from what it shows."""
+
+    width: float | None = None  # inches; None leaves it to the kind of figure
+    font_size: float = 8  # points, of titles and axis labels
+
+    def __post_init__(self) -> None:
+        low, high = FONT_RANGE
+        if not isinstance(self.font_size, int | float) or not low <= self.font_size <= high:
+            raise InputError(
+                f"The font size must be {low} to {high} points, not {self.font_size!r}."
+            )
+        if self.width is None:
+            return
+        low_width, high_width = WIDTH_RANGE
+        if not isinstance(self.width, int | float) or not low_width <= self.width <= high_width:
+            raise InputError(
+                f"The width must be column, page, or {low_width} to {high_width} inches, "
+                f"not {self.width!r}."
+            )
+        if self.width * 72 < LEAST_EMS * self.font_size:
+            raise InputError(
+                f"Text of {self.font_size:g} points needs a figure at least "
+                f"{LEAST_EMS * self.font_size / 72:g} inches wide, not {self.width:g}."
+            )
+
+    @classmethod
+    def of(cls, width: str | float | None = None, font_size: float | None = None) -> "Size":
+        """`width` is "column", "page", or inches, which may be given as text."""
+        inches: Any = width
+        if isinstance(width, str):
+            with suppress(ValueError):  # what is left as text is refused with the other bad values
+                inches = WIDTHS.get(width.strip().lower()) or float(width)
+        return cls(inches, cls.font_size if font_size is None else font_size)
+
+    def options(self) -> list[str]:
+        """What `grmd figures` needs to draw at this size."""
+        words = []
+        if self.width:
+            names = {inches: name for name, inches in WIDTHS.items()}
+            words += ["--width", names.get(self.width, f"{self.width:g}")]
+        if self.font_size != Size.font_size:
+            words += ["--font-size", f"{self.font_size:g}"]
+        return words
 
 
 def colour(position: int) -> str:
@@ -31,6 +84,10 @@ def shortened(text: str, length: int) -> str:
 class Series:
     name: str
     values: Array
+    method: str = ""  # whose colour it takes
+    ours: bool = False
+    spread: Array | None = None  # each value's standard deviation over the splits
+    present: int | None = None  # of a parameter's values, the position of the one in use
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +98,26 @@ class Lines:
     x: Array
     series: tuple[Series, ...]
     from_zero: bool = True
+    log: bool = False  # of the x axis
+    ticks: tuple[tuple[float, str], ...] = ()  # places and their texts; by default round numbers
+    # Of the first points, if they are no numbers on this axis ("auto", a choice, 0 among
+    # logarithms). Their `x` is only a place to stand, and no line joins them.
+    names: tuple[str, ...] = ()
+
+    def x_at(self, position: int) -> str | float:
+        if position < len(self.names):
+            return self.names[position]
+        return round(self.x[position].item(), 12)
 
     def numbers(self) -> Iterator[dict[str, Any]]:
         for series in self.series:
-            for x, y in zip(self.x.tolist(), series.values.tolist(), strict=True):
-                yield {"series": series.name, self.x_label: round(x, 6), self.y_label: y}
+            for at, y in enumerate(series.values.tolist()):
+                present = {} if series.present is None else {"present": at == series.present}
+                yield {
+                    "series": series.name,
+                    self.x_label: self.x_at(at),
+                    self.y_label: y,
+                } | present
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +129,35 @@ class Bars:
     x_label: str = "class"
     shows_x_label: bool = False  # names of classes and directions speak for themselves
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether a file shows it as a table of colours, since so many bars would blur."""
+        return len(self.series) > _MOST_BARS
+
     def part(self, start: int, stop: int) -> "Bars":
-        series = tuple(Series(found.name, found.values[start:stop]) for found in self.series)
+        series = tuple(
+            replace(
+                found,
+                values=found.values[start:stop],
+                spread=None if found.spread is None else found.spread[start:stop],
+            )
+            for found in self.series
+        )
         return replace(self, categories=self.categories[start:stop], series=series)
+
+    def as_table(self) -> "Heatmap":
+        labels = self.x_label if self.shows_x_label else "", "", self.y_label
+        rows = tuple(found.name for found in self.series)
+        values = np.array([found.values for found in self.series])
+        ours = tuple(found.name for found in self.series if found.ours)
+        return Heatmap(self.title, *labels, self.categories, rows, values, ours=ours)
 
     def numbers(self) -> Iterator[dict[str, Any]]:
         for series in self.series:
-            for category, value in zip(self.categories, series.values.tolist(), strict=True):
-                yield {"series": series.name, self.x_label: category, self.y_label: value}
+            for at, value in enumerate(series.values.tolist()):
+                found = {self.x_label: self.categories[at], self.y_label: value}
+                spread = {} if series.spread is None else {"sd": float(series.spread[at])}
+                yield {"series": series.name} | found | spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,17 +169,25 @@ class Heatmap:
     columns: tuple[str, ...]
     rows: tuple[str, ...]
     values: Array
+    present: tuple[int, int] | None = None  # the row and column of the parameters in use
+    ours: tuple[str, ...] = ()  # rows to stand out
+    of_numbers: bool = False  # its rows and columns are parameters' values
 
-    @property
-    def shades(self) -> Array:
+    def shades(self, low: float, high: float) -> Array:
         """The values from 0 to 1, for colouring; NaN as 0."""
-        low, high = np.nanmin(self.values), np.nanmax(self.values)
         return np.nan_to_num((self.values - low) / (high - low or 1))
 
     def numbers(self) -> Iterator[dict[str, Any]]:
         for (row, column), value in np.ndenumerate(self.values):
             place = {self.y_label: self.rows[row], self.x_label: self.columns[column]}
             yield place | {self.value_label: float(value)}
+
+
+def value_range(panels: Sequence[Heatmap]) -> tuple[float, float]:
+    """The ends of the one scale of colours that a figure's heatmaps share."""
+    values = np.concatenate([panel.values.ravel() for panel in panels])
+    values = values[np.isfinite(values)]
+    return (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +198,7 @@ class Scatter:
     classes: tuple[str, ...]
     class_of: Array  # (m,) positions in `classes`
     is_image: Array  # (m,) bool
+    has_classes: bool = True  # or else `classes` names the two modalities
 
     def numbers(self) -> Iterator[dict[str, Any]]:
         for point, (x, y) in enumerate(self.points.tolist()):
@@ -131,6 +233,7 @@ class Results:
     title: str
     query: Card
     cards: tuple[Card, ...]
+    ours: bool = False
 
     def numbers(self) -> Iterator[dict[str, Any]]:
         for card in self.cards:
@@ -145,6 +248,8 @@ Panel: TypeAlias = Lines | Bars | Heatmap | Scatter | Results
 class Figure:
     name: str  # a file's stem
     panels: tuple[Panel, ...]
-    caption: str  # names the data, split and gallery
-    columns: int = 1
+    caption: str  # the provenance: names the data, split and gallery
+    columns: int = 1  # of panels, where there is room
     commands: tuple[Command, ...] = ()  # make it again
+    about: str = ""  # what is drawn, in words fit for a paper's caption
+    titled: bool = True  # whether a file shows the panels' titles

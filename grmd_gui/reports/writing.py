@@ -13,7 +13,7 @@ from PIL import Image
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.guard import Guard
 from grmd_gui.reports.commands import Command
-from grmd_gui.reports.plots import Figure
+from grmd_gui.reports.plots import Figure, Size
 
 FORMATS = ("pdf", "svg", "png")
 
@@ -55,7 +55,7 @@ def figure_files(path: Path) -> list[Path]:
     return [path, path.with_suffix(".csv"), path.with_suffix(".txt")]
 
 
-def export_figure(figure: Figure, path: Path, guard: Guard) -> Written:
+def export_figure(figure: Figure, path: Path, guard: Guard, size: Size = Size()) -> Written:  # noqa: B008
     from grmd_gui.reports.drawing import draw
 
     _, numbers, note = paths = figure_files(path)
@@ -67,7 +67,7 @@ def export_figure(figure: Figure, path: Path, guard: Guard) -> Written:
     guard.check(paths)
 
     with guard.writing(path) as temporary:
-        notices = draw(figure, temporary)
+        notices = draw(figure, temporary, size)
     if pasted is not None:
         with guard.writing(pasted_file) as temporary:
             pasted.save(temporary, "PNG")
@@ -77,17 +77,18 @@ def export_figure(figure: Figure, path: Path, guard: Guard) -> Written:
         for record in panel.numbers()
     )
     write_text(numbers, csv_text(records), guard)
-    lines = []
-    for command in (_for_file(command, path, pasted_file) for command in figure.commands):
+    lines = ["", figure.about] if figure.about else []
+    for command in (_for_file(found, path, pasted_file, size) for found in figure.commands):
         lines += ["", f"To make it again: {command.where(path.parent)}".strip()]
         lines.append(command.text(path.parent))
     write_text(note, "\n".join([figure.caption, *lines, ""]), guard)
     return Written(paths, notices)
 
 
-def _for_file(command: Command, figure: Path, pasted: Path) -> Command:
+def _for_file(command: Command, figure: Path, pasted: Path, size: Size) -> Command:
     words = [pasted if isinstance(word, Image.Image) else word for word in command.words]
     kind = figure.suffix.lower()[1:]
-    if words[1] == "figures" and kind != FORMATS[0]:
-        words += ["--format", kind]
+    if words[1] == "figures":
+        words += size.options()
+        words += [] if kind == FORMATS[0] else ["--format", kind]
     return Command(tuple(words))

@@ -13,6 +13,8 @@ from grmd_gui.models.evaluation import Evaluation
 
 CONFUSION_TOP = 10
 MAP_POINTS = 2000  # of each modality
+PROJECTIONS = {"plane": "Plane", "tsne": "t-SNE"}
+PERPLEXITY = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,11 @@ class Layout:
     """
 
     def __init__(self, evaluation: Evaluation) -> None:
+        if evaluation.space.rule == "given":
+            raise InputError(
+                f"{evaluation.label} was added as scores, so it has no vectors to put on a map. "
+                "Add its vectors instead, or leave the map out."
+            )
         self.evaluation, task = evaluation, evaluation.task
         vectors = evaluation.queries[:MAP_POINTS], evaluation.index.gallery[:MAP_POINTS]
         self.queries = len(vectors[0])  # the points are these, then gallery items
@@ -56,7 +63,17 @@ class Layout:
         span = principal_axes(points, max(10, len(evaluation.dataset.classes)))
         left, _, right = np.linalg.svd(span.T @ (points.T @ target), full_matrices=False)
         self._axes = span @ left @ right
-        self.points = points @ self._axes
+        self._spread, self.points = points, points @ self._axes
+
+    def tsne(self, seed: int) -> Array:
+        """(points, 2) the same centred vectors, placed by t-SNE and not on the plane."""
+        from sklearn.manifold import TSNE
+
+        vectors = np.pad(self._spread, ((0, 0), (0, 1)))  # its start needs two dimensions
+        if not np.ptp(vectors, axis=0).any():  # it would divide by their spread
+            return np.zeros((len(vectors), 2))
+        perplexity = min(PERPLEXITY, (len(vectors) - 1) / 3)
+        return TSNE(perplexity=perplexity, random_state=seed % 2**32).fit_transform(vectors)
 
     def place(self, vectors: Array, side: int) -> Array:
         """Where further queries (side 0) or gallery items (side 1) fall."""

@@ -37,7 +37,7 @@ def read(path):
         ("evaluate --set lambda=0.2 --set lambda=0.3", "two values"),
         ("info --map split=none --map split=split", "two values"),
         ("evaluate --model a.grmd --image-encoder classic", "its own image encoder"),
-        ("figures -o out --method cca --only sensitivity", "GRMD alone"),
+        ("figures -o out --method cca --only convergence", "GRMD alone"),
         ("figures -o out --methods grmd,cca --only ablation", "GRMD alone"),
         ("figures -o out --only map --splits 2", "--splits would have no effect"),
         ("figures -o out --only confusion --top 5", "--top would have no effect"),

@@ -234,7 +234,7 @@ def test_tables_figures_and_lists_without_labels(grmd, unlabelled, tmp_path, mon
             != []
         )
     assert len(grmd("figures", unlabelled, "-o", "usual", "--json")["files"]) == 6
-    for kind in ("per-class", "confusion", "sensitivity"):
+    for kind in ("per-class", "confusion", "convergence"):
         assert "labels" in grmd("figures", unlabelled, "-o", "none", "--only", kind, status=2)
 
     grmd("evaluate", unlabelled, "--export", "lists")

@@ -26,6 +26,7 @@ from scipy import ndimage
 
 from grmd_gui.reports.drawing import draw
 from grmd_gui.reports.plots import Bars, Card, Figure, Heatmap, Lines, Results, Scatter, Series
+from tests.reports.looking import clipped, overlapping
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 UNASSIGNED = "\U000f0041"  # for private use, so only a test's own font has it
@@ -149,6 +150,7 @@ def test_odd_content_draws_no_warning(tmp_path):
         Heatmap("", "x", "y", "v", long[:9], long[:9], np.eye(9)),
         Heatmap("", "x", "y", "v", (odd, "b"), (odd,), np.array([[np.nan, 1]])),
         Results(odd, Card(odd, odd, "long " * 200), ()),
+        Heatmap("", "x", "y", "v", ("a",), ("b",), np.full((1, 1), np.nan)),
     ]
     for panel in panels:
         assert not draw(Figure("odd", (panel,), odd * 20), tmp_path / "a.pdf")
@@ -163,7 +165,7 @@ def crowded(classes):
     return Figure("map", (Scatter("", points, ids, names, class_of, points[:, 0] > 0),), "")
 
 
-@pytest.mark.parametrize("classes", [20, 80])
+@pytest.mark.parametrize("classes", [21, 80])
 def test_every_name_on_a_map_is_clear_of_the_others(tmp_path, drawn, classes):
     assert not draw(crowded(classes), tmp_path / "a.png")
     (axis,) = drawn[0].axes
@@ -210,5 +212,4 @@ def test_cards_hold_wide_text_and_keep_marks_with_their_letters(tmp_path, drawn)
     draw(Figure("query", (Results("", Card("id", "a"), cards),), ""), tmp_path / "a.svg")
     svg = (tmp_path / "a.svg").read_text("utf-8")
     assert "LastResort" not in svg and "\nิ" not in svg
-    lines = drawn[0].axes[0].texts[2].get_text().splitlines()
-    assert max(map(len, lines)) * 6 < 0.94 * 72 * 7.16 / 6.5  # 6 pt squares within the card
+    assert clipped(drawn[0]) == overlapping(drawn[0]) == []

@@ -165,7 +165,7 @@ def test_a_sensitivity_cell_is_the_validation_map_of_its_settings(dataset):
     grid = sweeps.sensitivity(Protocol("validation").experiment(dataset, live=True), Settings.of())[
         4
     ]
-    assert (grid.direction, grid.rows, grid.columns) == ("t2i", "alpha", "beta2")
+    assert (grid.direction, *grid.names) == ("t2i", "alpha", "beta2")
     expected = maps(
         dataset, Settings.of(assignments=["alpha=10", "beta2=0.01", "beta1=0.4"]), "validation"
     )[1]

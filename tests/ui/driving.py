@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 from shiboken6 import isValid
 
+from grmd_gui.ui.dialogs.preview import PreviewDialog
 from grmd_gui.ui.loop import QtLoop
 
 LEFT = Qt.MouseButton.LeftButton
@@ -27,6 +28,18 @@ def rest(qtbot, window):
 
 def click(widget):
     QTest.mouseClick(widget, LEFT)
+
+
+def preview_of(qtbot, window):
+    """The export's preview, once it has been drawn."""
+    settle(qtbot, window)
+    (dialog,) = (found for found in window.findChildren(PreviewDialog) if found.isVisible())
+    return dialog
+
+
+def accept_preview(qtbot, window):
+    click(preview_of(qtbot, window).export)
+    settle(qtbot, window)
 
 
 def click_card(grid, position):

@@ -12,7 +12,16 @@ from grmd_gui.common.files import state_folder
 from grmd_gui.methods.grmd.method import GrmdMethod
 from grmd_gui.ui.dialogs.importing import ImportDialog
 from tests.making import feature_file, features, maps, picture_rows, table
-from tests.ui.driving import click, click_card, drop, rest, settle, shown_ids, trigger
+from tests.ui.driving import (
+    accept_preview,
+    click,
+    click_card,
+    drop,
+    rest,
+    settle,
+    shown_ids,
+    trigger,
+)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +87,7 @@ def test_an_export_comes_with_numbers_that_its_command_makes_again(
     settle(qtbot, window)
     choose(tmp_path / "out.svg")
     window.menus.exports[kind].trigger()
-    settle(qtbot, window)
+    accept_preview(qtbot, window)
     monkeypatch.chdir(tmp_path)
     grmd(*shlex.split((tmp_path / "out.txt").read_text("utf-8").splitlines()[-1])[1:])
     ours, again = (

@@ -10,7 +10,16 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from grmd_gui import load_model
-from tests.ui.driving import action, answer, click, settle, shown_ids, trigger, type_search
+from tests.ui.driving import (
+    accept_preview,
+    action,
+    answer,
+    click,
+    settle,
+    shown_ids,
+    trigger,
+    type_search,
+)
 
 
 @pytest.fixture
@@ -18,7 +27,7 @@ def export(qtbot, choose):
     def export_(window, kind, path):
         choose(path)
         window.menus.exports[kind].trigger()
-        settle(qtbot, window)
+        accept_preview(qtbot, window)
 
     return export_
 
@@ -135,5 +144,5 @@ def test_the_export_shortcut_works_from_the_search_box(
     type_search(shapes, "blue")
     settle(qtbot, shapes)
     QTest.keyClick(shapes.frame.queries.search, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
-    settle(qtbot, shapes)
+    accept_preview(qtbot, shapes)
     assert (tmp_path / "out.png").exists()

@@ -11,6 +11,7 @@ from grmd_gui.ui.dialogs.why import WhyDialog
 from tests.cli.test_tasks import SPLIT, X, Y, ranks_of
 from tests.making import captioned, unit
 from tests.ui.driving import (
+    accept_preview,
     action,
     click,
     click_card,
@@ -134,7 +135,7 @@ def test_it_compares_and_exports(qtbot, opened, path, choose, tmp_path):
     for kind, column in (("recall", "Recall@K"), ("precision", "Precision@K")):
         choose(tmp_path / "out.svg")
         window.menus.exports[kind].trigger()
-        settle(qtbot, window)
+        accept_preview(qtbot, window)
         first = next(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
         assert float(first[column]) == pytest.approx(window.current_score)
 

@@ -10,6 +10,7 @@ from grmd_gui.models.training import model_from
 from grmd_gui.reports.catalogue import OVERVIEWS
 from grmd_gui.reports.rankings import export_rankings
 from grmd_gui.reports.writing import Written
+from grmd_gui.studies.insight import PROJECTIONS
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.frame import Frame
 from grmd_gui.ui.state.exports import figure_of
@@ -58,7 +59,9 @@ def export_figure(frame: Frame, state: State, kind: str) -> None:
         if request.pinned and view.shows_pinned and kind in OVERVIEWS:
             shown.append(request.pinned.settings)
         remarks = state.peeking.remarks(request.protocol.split, *shown)
-        files.export_figure(frame.window, state, kind, partial(figure_of, view, kind, remarks))
+        make = partial(figure_of, view, kind, remarks)
+        maps = {title: partial(make, name) for name, title in PROJECTIONS.items()}
+        files.export_figure(frame.window, state, kind, maps if kind == "map" else make)
 
 
 def export_lists(frame: Frame, state: State) -> None:

@@ -1,6 +1,6 @@
 """Asking for files and folders, and for confirmation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -12,8 +12,9 @@ from grmd_gui.common.guard import Guard, WouldReplace
 from grmd_gui.data import formats
 from grmd_gui.models.inputs import inputs_of
 from grmd_gui.reports import writing
-from grmd_gui.reports.plots import Figure
+from grmd_gui.reports.plots import Figure, Size
 from grmd_gui.reports.writing import Written
+from grmd_gui.ui.dialogs.preview import PreviewDialog
 from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.state.state import State
 
@@ -28,6 +29,7 @@ MODELS = {".grmd": "GRMD model"}
 FIGURES = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
 TABLES = {".tex": "LaTeX", ".md": "Markdown", ".csv": "CSV"}
 Then = Callable[[Path], None]
+Make = Callable[[], Figure]
 
 
 def open_file(parent: QWidget, title: str, kinds: str, then: Then) -> None:
@@ -91,15 +93,19 @@ def write(parent: QWidget, state: State, title: str, work: Callable[[Guard], Wri
     attempt(())
 
 
-def export_figure(parent: QWidget, state: State, name: str, make: Callable[[], Figure]) -> None:
-    def chosen(path: Path) -> None:
-        def work(guard: Guard) -> Written:
-            guard.check(writing.figure_files(path))
-            return writing.export_figure(make(), path, guard)
+def export_figure(
+    parent: QWidget, state: State, name: str, make: Make | Mapping[str, Make]
+) -> None:
+    """Preview the figure, and then ask for its file. `make` may offer several forms by name."""
 
-        write(parent, state, "Exporting the figure", work)
+    def accepted(figure: Figure, size: Size) -> None:
+        def chosen(path: Path) -> None:
+            work = partial(writing.export_figure, figure, path, size=size)
+            write(parent, state, "Exporting the figure", work)
 
-    save(parent, "Export the figure", f"{name}.pdf", FIGURES, chosen)
+        save(parent, "Export the figure", f"{name}.pdf", FIGURES, chosen)
+
+    PreviewDialog(parent, make if isinstance(make, Mapping) else {name: make}, accepted).open()
 
 
 def confirm(

@@ -1,8 +1,9 @@
-"""The GRMD paper's experiments: sensitivity, convergence and ablations."""
+"""Any method's sensitivity to its parameters, and GRMD's convergence and ablations."""
 
 from grmd_gui.reports import catalogue
 from grmd_gui.reports.plots import Figure
 from grmd_gui.studies.analysis import Analysis
+from grmd_gui.studies.entries import with_ours
 from grmd_gui.studies.results import Entry
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.panels.insight import Tab
@@ -13,11 +14,12 @@ from grmd_gui.ui.widgets.controls import Choice, Text, button
 from grmd_gui.ui.widgets.figure import FigureView
 from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
+from grmd_gui.ui.widgets.varying import VaryingControls
 
 _KINDS = {
     "sensitivity": (
         "Sensitivity",
-        "The validation score as two of α, β₁ and β₂ vary. Click a cell to move the sliders there.",
+        "The validation score as parameters vary. Click a cell or point to move the sliders there.",
     ),
     "convergence": (
         "Convergence",
@@ -43,13 +45,15 @@ class ExperimentsTab(Tab):
             FigureView("Experiment"),
         )
         controls = row(self.kind, self.start, self.export, (self.about, 1))
-        self.setLayout(column(controls, (self.figure, 1), self.caption, margin=6))
+        self.varying = VaryingControls()
+        self.setLayout(column(controls, self.varying, (self.figure, 1), self.caption, margin=6))
         self.kind.chosen.connect(self._show)
         self.figure.cell_clicked.connect(self._go_to)
         self._show()
 
     def draw(self, view: View) -> None:
         self.start.setEnabled(view.evaluation is not None)
+        self.varying.offer(view.request.ranker.settings.method)
         if any(analysis.dataset is not view.dataset for analysis, _ in self._results.values()):
             self._results = {}
             self._show()
@@ -59,8 +63,14 @@ class ExperimentsTab(Tab):
             return
         kind, protocol = self.kind.value, view.request.protocol
         settings = self.state.editor.settings_for("grmd")
+        if kind == "sensitivity":
+            settings = view.request.ranker.settings
         analysis = Analysis(
-            view.dataset, [Entry.of(settings)], protocol, prepared=workspace.experiment
+            view.dataset,
+            with_ours([Entry.of(settings)]),
+            protocol,
+            prepared=workspace.experiment,
+            vary=self.varying.vary,
         )
         remarks = () if kind == "sensitivity" else self.state.peeking.look(protocol.split, settings)
 
@@ -73,21 +83,27 @@ class ExperimentsTab(Tab):
     def _show(self) -> None:
         figure = self._results.get(self.kind.value, (None, None))[1]
         self.about.setText(_KINDS[self.kind.value][1])
+        self.varying.setVisible(self.kind.value == "sensitivity")
         self.figure.show_figure(figure)
         self.caption.setText(
-            figure.caption if figure else "Press Run. It uses GRMD's parameters as you left them."
+            figure.caption if figure else "Press Run. It uses the parameters as you left them."
         )
         self.export.setEnabled(figure is not None)
 
     def _go_to(self, panel: int, column: int, row: int) -> None:
-        if self.kind.value == "sensitivity":
-            analysis = self._results["sensitivity"][0]
-            grid = analysis.sensitivity[panel]
-            self.state.editor.use(
-                Ranker(analysis.methods[0].changed(grid.values(row, column), grid.direction)),
-                by_hand=False,
-            )
-            self.state.browser.set_direction(grid.direction)
+        """On a curve, `row` is the series, of which each direction has one."""
+        if self.kind.value != "sensitivity":
+            return
+        analysis, figure = self._results["sensitivity"]
+        if len(analysis.sensitivity[0].varied) == 2:
+            sweep = analysis.sensitivity[panel]
+            values = sweep.values(row, column)
+        else:
+            sweep = analysis.sensitivity[row * len(figure.panels) + panel]
+            values = sweep.values(column)
+        settings = analysis.swept.settings.changed(values, sweep.direction)
+        self.state.editor.use(Ranker(settings), by_hand=False)
+        self.state.browser.set_direction(sweep.direction)
 
     def ask_export(self) -> None:
         if not (figure := self.figure.figure):

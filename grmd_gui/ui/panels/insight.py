@@ -79,7 +79,7 @@ class MapTab(Tab):
             top = space.embed(answering, view.searcher.collection.features(answering)[rows])
             query = space.embed(answering if is_like else asking, view.features)
             self.plot.star = np.vstack([layout.place(query, int(is_like)), layout.place(top, 1)])
-        self.legend.show_names(panel.classes if len(panel.classes) <= len(COLOURS) else ())
+        self.legend.show_classes(panel.classes if len(panel.classes) <= len(COLOURS) else ())
         self.plot.show_panel(panel)
 
     def _hover(self, point: int) -> None:

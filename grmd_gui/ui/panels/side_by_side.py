@@ -95,7 +95,7 @@ class SideBySide(Tab):
         request, query = view.request, view.dataset.ids[view.row]
         entries = with_ours(list(map(Entry.of, chosen)))
         analysis = Analysis(
-            view.dataset, entries, request.protocol, [request.direction], query=query
+            view.dataset, entries, request.protocol, [request.direction], queries=(query,)
         )
         remarks = self.state.peeking.remarks(request.protocol.split, *chosen)
         files.export_figure(

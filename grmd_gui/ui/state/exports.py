@@ -8,14 +8,15 @@ from grmd_gui.models.feedback import Marks
 from grmd_gui.models.finder import FreeQuery
 from grmd_gui.models.findings import Findings
 from grmd_gui.models.search import Ranking
-from grmd_gui.reports import cards, figures
+from grmd_gui.reports import cards, figures, overviews
 from grmd_gui.reports.catalogue import command_for
 from grmd_gui.reports.commands import Command, Word, command
+from grmd_gui.reports.overviews import Scored
 from grmd_gui.reports.plots import Card, Figure, Results
 from grmd_gui.studies import insight
 from grmd_gui.studies.analysis import Analysis
 from grmd_gui.studies.protocol import Protocol
-from grmd_gui.studies.results import Entry, Summary
+from grmd_gui.studies.results import Entry
 from grmd_gui.ui.state.views import Ranker, View
 
 
@@ -31,21 +32,21 @@ def overview(view: View, kind: str, in_full: bool = False) -> Figure:
         runs["Pinned" if pinned.label == shown.label else f"{pinned.label}, pinned"] = pinned
     if in_full:
         runs = {name: run.in_full(view.request.protocol.cutoffs) for name, run in runs.items()}
-    curves = {name: {shown.direction: [Summary.of(run)]} for name, run in runs.items()}
+    methods = [Scored.of_evaluations(name, [run]) for name, run in runs.items()]
     caption = figures.caption_of(runs[shown.label])
-    return figures.overview(kind, curves, [shown.direction], view.dataset.classes, caption)
+    return overviews.overview(kind, methods, [shown.direction], view.dataset.classes, caption)
 
 
-def figure_of(view: View, kind: str, remarks: tuple[str, ...]) -> Figure:
+def figure_of(view: View, kind: str, remarks: tuple[str, ...], projection: str = "plane") -> Figure:
     """`kind` is an overview's, or query, map or confusion."""
     evaluation, request = view.evaluation, view.request
     if kind == "query":
         return remarked(_query(view), remarks if view.position is not None else ())
     if not evaluation:
         raise InputError(f"{view.dataset.name} is not scored, so only a query can be exported.")
-    commands = [command_for(_analysis(view, request.ranker), kind)]
+    commands = [command_for(replace(_analysis(view, request.ranker), projection=projection), kind)]
     if kind == "map":
-        figure = figures.shared_space(insight.Layout(evaluation))
+        figure = figures.shared_space(insight.Layout(evaluation), projection, request.protocol.seed)
     elif kind == "confusion":
         figure = figures.confusion(insight.confusion(evaluation), evaluation)
     else:
@@ -67,7 +68,7 @@ def _analysis(view: View, ranker: Ranker) -> Analysis:
         request.protocol,
         [request.direction],
         model=ranker.path,
-        query=None if view.row is None else view.dataset.ids[view.row],
+        queries=() if view.row is None else (view.dataset.ids[view.row],),
         marks=_marks(view),
     )
 
@@ -93,7 +94,7 @@ def _query(view: View) -> Figure:
         panel = Results(title, view.query, cards.top_cards(ranking, view.row, view.relevance))
         again = _search(view, view.query)
     if evaluation and view.position is not None:
-        sentences = [figures.caption_of(evaluation), cards.key_to_marks(view.relevance)]
+        sentences = [figures.caption_of(evaluation)]
     elif isinstance(ranking, Findings):
         sentences = [f"{view.dataset.name}: every item, ranked by {cards.grounds(ranking)}."]
     else:
@@ -103,7 +104,8 @@ def _query(view: View) -> Figure:
         sentences = [f"{view.dataset.name}: every item, ranked by {fitted}."]
     if _marks(view):
         sentences.append(cards.RERANKED)
-    return Figure("query", (panel,), " ".join(sentences), commands=(again,))
+    about = figures.about_results(None if view.row is None else view.relevance)
+    return Figure("query", (panel,), " ".join(sentences), commands=(again,), about=about)
 
 
 def _search(view: View, query: Card) -> Command:

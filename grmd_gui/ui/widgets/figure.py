@@ -6,17 +6,25 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from grmd_gui.reports.plots import Bars, Figure, Heatmap, Lines, colour, shortened
+from grmd_gui.reports.looks import DASHES, class_colour, looks_of
+from grmd_gui.reports.plots import Bars, Figure, Heatmap, Lines, shortened, value_range
 from grmd_gui.ui.widgets.controls import Text
+from grmd_gui.ui.widgets.inks import bar_key, curve_key
 from grmd_gui.ui.widgets.layout import column, holding, scroller
 from grmd_gui.ui.widgets.plots import BarPlot, HeatmapPlot, LinePlot, Plot
 
 _PLOTS: dict[type, type[Plot]] = {Lines: LinePlot, Bars: BarPlot, Heatmap: HeatmapPlot}
-_STROKES = ("━━", "╍╍", "━·", "┅┅")
 
 
 def _unbroken(name: str) -> str:
     return html.escape(shortened(name, 34)).replace(" ", "&nbsp;").replace("-", "\u2011")
+
+
+def _key(mark: str, ink: str, name: str) -> str:
+    return (
+        f'<span style="white-space: pre"><span style="color: {ink}">{mark}</span>'
+        f"&nbsp;{_unbroken(name)}</span>"
+    )
 
 
 class Legend(QLabel):
@@ -24,14 +32,20 @@ class Legend(QLabel):
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.setMinimumWidth(1)
 
-    def show_names(self, names: Sequence[str], marks: Sequence[str] = ("■",)) -> None:
-        self.setText(
-            " &nbsp; ".join(
-                f'<span style="white-space: pre"><span style="color: {colour(position)}">'
-                f"{marks[position % len(marks)]}</span>&nbsp;{_unbroken(name)}</span>"
-                for position, name in enumerate(names)
-            )
-        )
+    def show_classes(self, names: Sequence[str]) -> None:
+        keys = (_key("■", class_colour(position), name) for position, name in enumerate(names))
+        self.setText(" &nbsp; ".join(keys))
+
+    def show_series(self, panel: Lines | Bars) -> None:
+        looks, keys = looks_of(panel.series), []
+        for position, (series, look) in enumerate(zip(panel.series, looks, strict=True)):
+            if isinstance(panel, Lines):
+                mark = curve_key(look, marked=bool(panel.ticks) or len(looks) > len(DASHES))
+            else:
+                mark = bar_key(looks, position)
+            key = _key(mark, look.colour, series.name)
+            keys.append(f"<b>{key}</b>" if look.strong else key)
+        self.setText(" &nbsp; ".join(keys))
 
 
 class FigureView(QWidget):
@@ -59,9 +73,9 @@ class FigureView(QWidget):
         for position in range(len(self.plots)):
             self._draw(position)
         self._add_plot()
-        names = [series.name for series in getattr(panels[0], "series", ())] if panels else []
-        self.legend.show_names(names, _STROKES if Lines in shape else ("■",))
-        self.legend.setVisible(bool(names))
+        self.legend.setVisible(bool(panels) and isinstance(panels[0], Lines | Bars))
+        if panels and isinstance(panels[0], Lines | Bars):
+            self.legend.show_series(panels[0])
 
     def _add_plot(self) -> None:
         """One at a time, since each takes most of a frame to make."""
@@ -84,7 +98,7 @@ class FigureView(QWidget):
     def _draw(self, position: int) -> None:
         assert self.figure
         plot, panel = self.plots[position], self.figure.panels[position]
-        self._titles[position].setText(panel.title)
+        self._titles[position].setText(panel.title if self.figure.titled else "")
         if isinstance(panel, Bars):
             # Once it must scroll anyway, each class gets room for its whole name.
             each = 17 if len(panel.categories) <= 24 else 2 * self.fontMetrics().height() + 4
@@ -92,6 +106,8 @@ class FigureView(QWidget):
                 60 + min(30_000, len(panel.categories) * max(each, 4 * len(panel.series)))
             )
         elif isinstance(panel, Heatmap):
+            assert isinstance(plot, HeatmapPlot)
+            plot.ends = value_range([p for p in self.figure.panels if isinstance(p, Heatmap)])
             rows = min(len(panel.rows), 300)
             plot.setMinimumSize(*((180 + 17 * rows, 120 + 16 * rows) if rows > 8 else (0, 190)))
         plot.show_panel(panel)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QPolygonF
 
 from grmd_gui.common.arrays import Array
+from grmd_gui.reports.looks import CLASS_COLOURS
 from grmd_gui.reports.placing import free_places
 from grmd_gui.reports.plots import COLOURS, Scatter, shortened
 from grmd_gui.ui.widgets.plots import Plot
@@ -45,7 +46,7 @@ class MapPlot(Plot):
         ink = self.palette().text().color()
         if self.is_new(panel.ids, panel.title):
             self.points = panel.points
-            brushes = [pg.mkBrush(f"{name}c8") for name in COLOURS]
+            brushes = [pg.mkBrush(f"{name}c8") for name in CLASS_COLOURS]
             self._dots = pg.ScatterPlotItem(
                 pos=panel.points,
                 symbol=["o" if is_image else "t1" for is_image in panel.is_image],

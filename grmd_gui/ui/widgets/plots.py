@@ -9,10 +9,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QToolTip
 
-from grmd_gui.reports.plots import Bars, Heatmap, Lines, colour, shortened
+from grmd_gui.reports.looks import DASHES, OURS, looks_of
+from grmd_gui.reports.plots import Bars, Heatmap, Lines, shortened, value_range
 from grmd_gui.ui.widgets.controls import tooltip
-
-DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine, Qt.PenStyle.DotLine)
+from grmd_gui.ui.widgets.inks import bar_style, curve_style, mark_style
 
 
 class _NameAxis(pg.AxisItem):
@@ -165,50 +165,77 @@ class Plot(pg.PlotWidget):
 
 
 class LinePlot(Plot):
+    """Its clicks give the nearest point's position, and the nearest series' there."""
+
     def draw(self, panel: Lines) -> None:
-        if self.is_new(len(panel.series), panel.x_label, panel.y_label, panel.x[-1]):
+        looks, apart = looks_of(panel.series), len(panel.names)
+        self._x = x = np.log10(panel.x) if panel.log else panel.x
+        if self.is_new(looks, panel.x_label, panel.y_label, panel.x[-1], panel.ticks):
             self.label_axes(panel.x_label, panel.y_label)
-            pens = [
-                pg.mkPen(colour(i), width=1.8 * self.devicePixelRatio(), style=DASHES[i % 4])
-                for i in range(len(panel.series))
-            ]
-            self.curves = [pg.PlotCurveItem(pen=pen, antialias=True) for pen in pens]
-            for curve in reversed(self.curves):
-                self.addItem(curve)
-            self.box.setXRange(panel.x[0], panel.x[-1], padding=0.01)
-            self.names_axis.setTicks(_count_ticks(panel.x) if panel.x.dtype.kind == "i" else None)
+            ratio = self.devicePixelRatio()
+            self.curves = [pg.PlotCurveItem(**curve_style(look, ratio)) for look in looks]
+            self._marks = [pg.ScatterPlotItem(**mark_style(look)) for look in looks]
+            ink = self.palette().text().color()
+            self._rings = pg.ScatterPlotItem(size=15, pen=ink, brush=None)
+            for at in sorted(range(len(looks)), key=lambda at: (looks[at].strong, -at)):
+                self.addItem(self.curves[at])
+                self.addItem(self._marks[at])
+            self.addItem(self._rings)
+            self.box.setXRange(x[0], x[-1], padding=0.08 if panel.ticks else 0.01)
+            self.names_axis.setTicks(_ticks(panel))
         values = np.array([series.values for series in panel.series])
         low, high = (0, ceiling(values)) if panel.from_zero else (values.min(), values.max())
-        self.box.setYRange(low, high, padding=0.04)
-        for curve, series in zip(self.curves, panel.series, strict=True):
-            curve.setData(panel.x, series.values)
+        self.box.setYRange(low, high, padding=0.08 if panel.ticks else 0.04)
+        step = 1 if panel.ticks else max(1, len(x) // 6)
+        for at, series in enumerate(panel.series):
+            self.curves[at].setData(x[apart:], series.values[apart:])
+            if panel.ticks or len(looks) > len(DASHES):  # else markers would only slow the sliders
+                marked = slice(at * step // len(looks), None, step)
+                self._marks[at].setData(x[marked], series.values[marked])
+        if panel.ticks:
+            used = [(s.present, s.values) for s in panel.series if s.present is not None]
+            self._rings.setData([x[at] for at, _ in used], [found[at] for at, found in used])
 
     def describe(self, x: float, y: float) -> list[str]:
-        at = int(np.abs(self.panel.x - x).argmin())
+        at = int(np.abs(self._x - x).argmin())
         values = [f"{series.name}: {series.values[at]:.3f}" for series in self.panel.series]
-        return [f"{self.panel.x_label} {self.panel.x[at]:g}", *values]
+        place = self.panel.x_at(at)
+        text = place if isinstance(place, str) else f"{place:g}"
+        return [f"{self.panel.x_label} {text}", *values]
+
+    def on_click(self, x: float, y: float) -> None:
+        at = int(np.abs(self._x - x).argmin())
+        nearest = np.argmin([abs(series.values[at] - y) for series in self.panel.series])
+        self.cell_clicked.emit(at, int(nearest))
 
 
 class BarPlot(Plot):
     def draw(self, panel: Bars) -> None:
         places, width = np.arange(len(panel.categories)), 0.8 / len(panel.series)
-        if self.is_new(len(panel.series), panel.categories, panel.y_label):
+        looks = looks_of(panel.series)
+        if self.is_new(looks, panel.categories, panel.y_label):
             self.label_axes(panel.x_label if panel.shows_x_label else "", panel.y_label)
             self.bars = [
                 pg.BarGraphItem(
                     x0=places - 0.4 + i * width,
                     width=width,
                     height=0,
-                    brush=colour(i),
-                    pen=pg.mkPen(None),
+                    **bar_style(looks, i),
                 )
                 for i in range(len(panel.series))
             ]
-            for bars in self.bars:
-                self.addItem(bars)
+            self.spreads = pg.PlotCurveItem(pen=self.palette().text().color(), connect="pairs")
+            for item in (*self.bars, self.spreads):
+                self.addItem(item)
             self.name_columns(panel.categories)
         heights = np.nan_to_num([series.values for series in panel.series])
-        self.box.setYRange(min(0.0, float(heights.min())), ceiling(heights) * 1.04, padding=0)
+        spreads = np.zeros_like(heights)
+        for i, series in enumerate(panel.series):
+            spreads[i] = 0 if series.spread is None else np.nan_to_num(series.spread)
+        middles = places - 0.4 + width * (np.arange(len(heights))[:, None] + 0.5)
+        ends = np.stack([heights - spreads, heights + spreads], axis=-1)
+        self.spreads.setData(middles[spreads > 0].repeat(2), ends[spreads > 0].ravel())
+        self.box.setYRange(min(0.0, float(heights.min())), ceiling(ends) * 1.04, padding=0)
         for bars, values in zip(self.bars, heights, strict=True):
             bars.setOpts(height=values)
 
@@ -222,6 +249,8 @@ class BarPlot(Plot):
 
 
 class HeatmapPlot(Plot):
+    ends: tuple[float, float] | None = None  # of a scale of colours that it shares
+
     def draw(self, panel: Heatmap) -> None:
         rows, columns = panel.values.shape
         if self.is_new(panel.rows, panel.columns, panel.x_label, panel.y_label):
@@ -234,8 +263,9 @@ class HeatmapPlot(Plot):
                 [[(i, shortened(name, 22)) for i, name in enumerate(panel.rows)]]
             )
             self.name_columns(panel.columns)
-        self.cells.panel = panel
-        self.cells.setImage(panel.shades, levels=(0, 1), rect=(-0.5, -0.5, columns, rows))
+        shades = panel.shades(*(self.ends or value_range([panel])))
+        self.cells.panel, self.cells.shades = panel, shades
+        self.cells.setImage(shades, levels=(0, 1), rect=(-0.5, -0.5, columns, rows))
 
     def describe(self, x: float, y: float) -> list[str]:
         panel = self.panel
@@ -251,13 +281,17 @@ class _Cells(pg.ImageItem):
     """Writes each value in its cell where there is room."""
 
     panel: Heatmap
+    shades: Any
 
     def __init__(self) -> None:
         super().__init__(axisOrder="row-major", colorMap=pg.colormap.get("viridis"))
 
     def paint(self, painter: QPainter, *more: Any) -> None:
         super().paint(painter, *more)
-        transform, shades = painter.transform(), self.panel.shades
+        transform, shades = painter.transform(), self.shades
+        if self.panel.present:
+            painter.setPen(pg.mkPen(OURS, width=2))
+            painter.drawRect(QRectF(self.panel.present[1], self.panel.present[0], 1, 1))
         cell, metrics = transform.mapRect(QRectF(0, 0, 1, 1)), painter.fontMetrics()
         if (
             cell.width() > metrics.horizontalAdvance(".000") + 2
@@ -271,6 +305,12 @@ class _Cells(pg.ImageItem):
                     painter.drawText(
                         area, Qt.AlignmentFlag.AlignCenter, f"{value:.3f}".removeprefix("0")
                     )
+
+
+def _ticks(panel: Lines) -> Any:
+    if panel.ticks:
+        return [[(np.log10(place) if panel.log else place, text) for place, text in panel.ticks]]
+    return _count_ticks(panel.x) if panel.x.dtype.kind == "i" else None
 
 
 def _count_ticks(counts: Any) -> list[list[tuple[int, str]]]:
