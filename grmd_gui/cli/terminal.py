@@ -6,11 +6,14 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from grmd_gui.cli.streams import spelt_for, write
 from grmd_gui.common.errors import InputError, explain
 from grmd_gui.common.progress import Board, Progress, watched_by
+
+if TYPE_CHECKING:
+    from grmd_gui.reports.layouts import Layout
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -73,7 +76,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], title: s
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        table.add_column(Text(_printable(heading, sys.stdout)), overflow="fold")
     for row in rows:
         cells = (cell if isinstance(cell, tuple) else (cell, "") for cell in row)
         table.add_row(*(Text(_printable(text, sys.stdout), style) for text, style in cells))
@@ -81,10 +86,23 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], title: s
     if sys.stdout.isatty():
         Console().print(table)
         return
-    console = Console(width=200)
+    console = Console(width=1000)
     with console.capture() as captured:
         console.print(table)
     write(sys.stdout, captured.get())
+
+
+def print_layout(layout: "Layout") -> None:
+    """Each dataset's columns under the last, since a terminal is narrow."""
+    from grmd_gui.reports import tables
+
+    datasets = list(dict.fromkeys(group.dataset for group in layout.groups))
+    whole = tables.table(layout)
+    for dataset in datasets:
+        table = whole.under(dataset) if len(datasets) > 1 else whole
+        rows = [[(cell.text, "bold" if cell.best else "") for cell in row] for row in table.rows]
+        print_table(table.headings, rows, f"\n{dataset}" if len(datasets) > 1 else "")
+    print_lines("", whole.caption)
 
 
 def _printable(text: object, stream: TextIO) -> str:

@@ -1,4 +1,4 @@
-"""Reads a user's embeddings, hash codes or score matrices, and lines them up with a dataset."""
+"""A user's embeddings, hash codes or score matrices, lined up with a dataset."""
 
 import re
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from grmd_gui.common.errors import InputError
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.matrices import as_matrix
 from grmd_gui.data.splits import Partition
-from grmd_gui.data.variables import PICKLE_REASON, Variables, read_variables, shape_text
+from grmd_gui.data.variables import PICKLE_REASON, Variables, shape_text
 from grmd_gui.features.encoder import Encoder, Given
 from grmd_gui.methods.core.space import GIVEN_SCORES, Space
 from grmd_gui.methods.core.steps import Step
@@ -37,6 +37,7 @@ _NAMES = {
     "i2t": rf"i2t{_ENDING}|scores|sims",
     "t2i": rf"t2i{_ENDING}",
     "ids": "ids?",
+    "split": "split",
 }
 _NAMES |= {f"{way}_{side}": f"{way}_({_NAMES[side]})" for way in DIRECTIONS for side in MODALITIES}
 
@@ -102,13 +103,14 @@ class Arrays:
         return bool(is_binary and values.mean() > 0.25)
 
 
-def read(path: Path, dataset: Dataset, rows: Partition, is_for_split: bool) -> Arrays:
+def lined_up(
+    variables: Variables, path: Path, dataset: Dataset, rows: Partition, is_for_split: bool
+) -> Arrays:
     """With `is_for_split`, the file may hold the scored items alone."""
-    if not path.is_file():
-        raise InputError(f"{path} does not exist.")
-    variables = read_variables(path)
     found = _by_role(variables, path)
     order = Order(path, dataset, rows, is_for_split and rows.split == "test", found.get("ids"))
+    if "split" in found:
+        order.require_unseen(found["split"])
     if all(f"{way}_{side}" in found for way in DIRECTIONS for side in MODALITIES):
         return _embeddings(order, [_pair(order, found, f"{way}_") for way in DIRECTIONS])
     if "image" in found and "text" in found:

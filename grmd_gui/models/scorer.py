@@ -26,6 +26,7 @@ class Scorer:
     partition: Partition
     relevance: Relevance
     cutoffs: tuple[int, ...] = ()
+    also: tuple[Measure, ...] = ()  # for a report, beside the usual ones
 
     def __getstate__(self) -> dict[str, object]:
         """The tasks are quicker to make again than to send."""
@@ -81,6 +82,9 @@ class Scorer:
         queries = items(asking, task.queries.rows).through(space.steps(asking))
         index = Index(space, answering, items(answering, task.gallery.rows))
         plan = Plan.of(task, self.cutoffs, detail)
+        if detail == "report":  # every measure of partners follows from their ranks
+            more = [measure for measure in self.also if not measure.is_of_partners]
+            plan = replace(plan, measures=tuple(dict.fromkeys([*plan.measures, *more])))
         sample = self.sample(direction) if estimate else None
         measures = evaluate(task, lambda part: index.scores(queries[part]), plan, sample)
         return Evaluation(

@@ -1,29 +1,42 @@
 """What a comparison's tables and figures say of where their numbers come from."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
-from grmd_gui.evaluation.measures import maps
 from grmd_gui.evaluation.significance import LEVEL
+from grmd_gui.models.added import Added
+from grmd_gui.reports.columns import columns_named
+from grmd_gui.reports.layouts import Layout
 from grmd_gui.studies.results import Comparison
+
+_SUBJECTS = {"Recall": "Recall@K in percent", "Median rank": "median rank"}
 
 
 def source_of(comparison: Comparison) -> str:
+    sentences = [f"{comparison.dataset.name}, {_protocol(comparison)}.", *_on_daggers([comparison])]
+    return " ".join([*sentences, *comparison.notices])
+
+
+def _protocol(comparison: Comparison) -> str:
     protocol = comparison.protocol
     splits = "a random split" if comparison.dataset.split_is_made else "its own split"
     if protocol.splits:
         splits = f"mean of {protocol.splits} random splits"
-    scored = f"{protocol.split} queries, {comparison.gallery_name} gallery"
-    source = f"{comparison.dataset.name}, {splits}: {scored}"
+    source = f"{splits}: {protocol.split} queries, {comparison.gallery_name} gallery"
     if comparison.relevance == "pair":
         source += f"{_gallery_sizes(comparison)}, relevance by pair"
     if protocol.budget:
         source += f"; each method tuned on validation data with {protocol.budget} trials"
-    sentences = [f"{source}."]
-    if any(entry.settings.method.transductive for entry in comparison.entries):
-        sentences.append(
-            "† Transductive: sees the queries' features, never their labels or pairing."
-        )
-    return " ".join([*sentences, *comparison.notices])
+        if any(issubclass(entry.settings.method, Added) for entry in comparison.entries):
+            source += ", except those added from files"
+    return source
+
+
+def _on_daggers(comparisons: Sequence[Comparison]) -> list[str]:
+    entries = [entry for comparison in comparisons for entry in comparison.entries]
+    if not any(entry.settings.method.transductive for entry in entries):
+        return []
+    return ["† Transductive: sees the queries' features, never their labels or pairing."]
 
 
 def _gallery_sizes(comparison: Comparison) -> str:
@@ -58,14 +71,59 @@ def left_out(comparison: Comparison) -> list[str]:
     return [f"Not run: {', '.join(found)}. Each needs {need}" for need, found in names.items()]
 
 
-def table_caption(comparison: Comparison) -> str:
-    subject = ", ".join(measure.name for measure in maps(comparison.protocol.cutoffs))
-    if comparison.relevance == "pair":
-        subject = "Recall@K in percent, median rank and rSum"
-    if (comparison.protocol.splits or 1) > 1:
-        subject += " ± sd"
-    marks = (
-        "Best in bold; * marks a method below the best by a paired t-test over pictures "
-        f"(p < {LEVEL}, Holm's correction)."
-    )
-    return " ".join([f"{subject} on {source_of(comparison)}", marks, *failures(comparison)])
+def table_source(layout: Layout) -> str:
+    """What was measured, and on what."""
+    by_name = {g.dataset or g.comparison.dataset.name: g.comparison for g in layout.groups}
+    sharing = defaultdict(list)
+    for name, comparison in by_name.items():
+        sharing[_protocol(comparison)].append(name)
+    places = [f"{_listed(names)}, {protocol}" for protocol, names in sharing.items()]
+    notices = [
+        f"{name}: {notice}" if len(by_name) > 1 else notice
+        for name, comparison in by_name.items()
+        for notice in comparison.notices
+    ]
+    return " ".join([f"{_subject(layout)} on {'; and on '.join(places)}.", *notices])
+
+
+def _subject(layout: Layout) -> str:
+    names = [name for group in layout.groups for name in layout.names_for(group)]
+    measures = [column.measure for column in columns_named(names)]
+    subjects = [_SUBJECTS.get(measure.kind, measure.name) for measure in measures]
+    subject = _listed(list(dict.fromkeys(subjects))) or "Methods"
+    has_spread = any((found.protocol.splits or 1) > 1 for found in layout.comparisons)
+    return subject[0].upper() + subject[1:] + (" ± sd" if has_spread and layout.spread else "")
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def key_to_table(layout: Layout, has_stars: bool) -> list[str]:
+    """The marks that the table bears, and why a row is empty."""
+    sentences = ["Best in bold."]
+    if has_stars:
+        sentences = [
+            "Best in bold; * marks a method below the best by a paired t-test over pictures "
+            f"(p < {LEVEL}, Holm's correction)."
+        ]
+    sentences += _on_daggers(layout.comparisons)
+    sentences += _on_reconstructions(layout)
+    if layout.published:
+        sentences.append("‡ As published: not run here, and left out of the ranking.")
+    failed = (sentence for comparison in layout.comparisons for sentence in failures(comparison))
+    return [*sentences, *dict.fromkeys(failed)]
+
+
+def _on_reconstructions(layout: Layout) -> list[str]:
+    """A name of the user's own must not pass one off as the authors' program."""
+    labels = {
+        entry.title or entry.settings.method.label()
+        for comparison in layout.comparisons
+        for entry in comparison.entries
+        if entry.settings.method.fidelity == "reconstructed"
+    }
+    names = sorted({"“-style”" if "-style" in label else label for label in labels})
+    if not names or "fidelity" in layout.names_for(layout.groups[0]):
+        return []
+    return [f"{_listed(names)}: rebuilt from the paper's description, not the authors' code."]

@@ -85,7 +85,7 @@ def command(
     for each in (dataset, *others):
         words.append(SAMPLE if each.source == SAMPLE else Path(each.source))
     words += _method_options(methods)
-    words += _reading_options(dataset, with_encoders="--model" not in more)
+    words += _reading_words(dataset, with_encoders="--model" not in more)
     if protocol.split != "test":
         words += ["--split", protocol.split]
     chosen = {
@@ -148,17 +148,29 @@ def _assignments(variants: list[Settings]) -> list[str]:
     return fixed
 
 
-def _reading_options(dataset: Dataset, with_encoders: bool) -> list[Word]:
-    options, source, words = dataset.options, Path(dataset.source), list[Word]()
-    for role, name in options.mapping.items():
-        if Path(name).is_absolute() and Path(name).exists():  # named from the dataset's folder
-            name = os.path.relpath(name, source if source.is_dir() else source.parent)
+def _reading_words(dataset: Dataset, with_encoders: bool) -> list[Word]:
+    mapping, encoders = reading_options(dataset)
+    words: list[Word] = []
+    for role, name in mapping.items():
         words += ["--map", f"{role}={name}"]
-    encoders = {"--image-encoder": options.image_encoder, "--text-encoder": options.text_encoder}
-    if options.image_encoder == options.text_encoder:
-        encoders = {"--encoder": options.image_encoder}
-    for option, encoder in encoders.items():
-        if encoder and with_encoders:
-            is_folder = os.sep in encoder and Path(encoder).expanduser().is_dir()
-            words += [option, Path(encoder) if is_folder else encoder]
+    for option, encoder in encoders.items() if with_encoders else ():
+        words += [f"--{option.replace('_', '-')}", encoder]
     return words
+
+
+def reading_options(dataset: Dataset) -> tuple[dict[str, str], dict[str, str | Path]]:
+    """The mapping and the encoders that were chosen. An encoder in a folder is a path."""
+    options, source = dataset.options, Path(dataset.source)
+    mapping = dict(options.mapping)
+    for role, name in mapping.items():
+        if Path(name).is_absolute() and Path(name).exists():  # named from the dataset's folder
+            mapping[role] = os.path.relpath(name, source if source.is_dir() else source.parent)
+    named = {"image_encoder": options.image_encoder, "text_encoder": options.text_encoder}
+    if options.image_encoder == options.text_encoder:
+        named = {"encoder": options.image_encoder}
+    encoders: dict[str, str | Path] = {}
+    for option, encoder in named.items():
+        if encoder:
+            is_folder = os.sep in encoder and Path(encoder).expanduser().is_dir()
+            encoders[option] = Path(encoder).expanduser() if is_folder else encoder
+    return mapping, encoders

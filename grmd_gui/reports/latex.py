@@ -1,12 +1,28 @@
 """Tables as LaTeX."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
 from grmd_gui.reports import latex_text
 from grmd_gui.reports.latex_text import escape
 from grmd_gui.reports.scripts import examples, script_of
+from grmd_gui.reports.tables import Cell, Heading, Table
 
-_ROOMY = 8  # columns
+
+@dataclass(frozen=True)
+class _Size:
+    command: str
+    spread: str  # the size of a standard deviation
+    letter: float  # points that a letter or digit takes, on average
+    gap: float  # points on each side of a column
+
+
+_SIZES = (
+    _Size(r"\small", r"\scriptsize", 4.5, 5),
+    _Size(r"\footnotesize", r"\scriptsize", 4.2, 4),
+    _Size(r"\scriptsize", r"\tiny", 3.9, 3),
+)
+_COLUMN, _PAGE = 225, 465  # points, in the narrowest of the usual two-column styles
 _CYRILLIC = r"\usepackage[T2A,T1]{fontenc}"
 # What each command of `latex_text` needs at the head of a file that uses it. Both expand fully,
 # so a list of tables needs neither.
@@ -25,46 +41,108 @@ _PREFACES = {
 }
 
 
-def table(
-    headings: Sequence[str], cells: Sequence[Sequence[tuple[str, bool]]], caption: str, command: str
-) -> str:
-    """A cell is its text, and whether it is bold. Many columns are set smaller, to fit a page."""
-    is_wide = len(headings) > _ROOMY
-    rows = [" & ".join(_cell(text, bold, is_wide) for text, bold in row) + r" \\" for row in cells]
-    size, gap = (r"\scriptsize", 2.5) if is_wide else (r"\footnotesize", 4)
-    names = [_stacked(heading) if is_wide else escape(heading) for heading in headings]
-    body = [
-        r"\begin{table*}[t]",
-        rf"\centering{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
-        rf"\caption{{{escape(caption)}}}",
-        rf"\begin{{tabular}}{{{'l' * (len(headings) - 1)}r}}",
-        r"\toprule",
-        " & ".join(names) + r" \\",
-        r"\midrule",
-        *rows,
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table*}",
-    ]
-    text = "\n".join(body)
-    engine = ", and XeLaTeX or LuaLaTeX for text that pdfLaTeX lacks" if notices(text) else ""
-    head = [rf"% Needs \usepackage{{booktabs}}{engine}. Made by:"]
-    head.append(f"% {' '.join(command.splitlines())}")
+def table(found: Table, command: str, floats: bool = True) -> str:
+    """In one column of a two-column page if it fits there, or else across the page."""
+    size, parts = _fitted(found)
+    is_narrow = len(parts) == 1 and _width(found, parts[0], size) <= _COLUMN
+    kind = "table" if is_narrow else "table*"
+    body = [rf"\centering{size.command}\setlength{{\tabcolsep}}{{{size.gap}pt}}"]
+    body.append("\n\\par\\medskip\n".join(_tabular(found, part, size) for part in parts))
+    lines = ["{", *body, r"\par}"]
+    if floats:
+        lines = [rf"\begin{{{kind}}}[tp]", *caption(found.caption, found.label)]
+        lines += [r"\smallskip", *body, rf"\end{{{kind}}}"]
+    remarks = [found.source, "" if floats else found.caption]
+    return document("\n".join(lines), "booktabs", command, *filter(None, remarks))
+
+
+def caption(text: str, label: str) -> list[str]:
+    return [rf"\caption{{{escape(text)}}}", *([rf"\label{{{label}}}"] if label else [])]
+
+
+def document(body: str, package: str, command: str, *remarks: str) -> str:
+    """A file to `\\input`, headed by what it needs and where it came from."""
+    engine = ", and XeLaTeX or LuaLaTeX for text that pdfLaTeX lacks" if notices(body) else ""
+    comments = [rf"Needs \usepackage{{{package}}}{engine}. Made by:", command, *remarks]
+    head = [f"% {' '.join(comment.split())}" for comment in comments]
     for name, preface in _PREFACES.items():
-        if name in text:
+        if name in body:
             head += preface
-    return "\n".join([*head, text, ""])
+    return "\n".join([*head, body, ""])
 
 
-def _cell(text: str, bold: bool, is_wide: bool) -> str:
-    mean, sign, rest = text.partition(" ± ")
-    found = escape(mean) + rf"{{\tiny{escape('±' + rest)}}}" if sign and is_wide else escape(text)
-    return rf"\textbf{{{found}}}" if bold else found
+def _fitted(found: Table) -> tuple[_Size, list[list[int]]]:
+    """The type size, and the columns of each tabular. Groups that do not fit the page side by
+    side, even in small type, stand one under another in the largest type that allows."""
+    choices = [(size, _parts(found, size)) for size in _SIZES]
+    return min(choices, key=lambda choice: len(choice[1]))
 
 
-def _stacked(heading: str) -> str:
-    lines = r"\\".join(map(escape, heading.split()))
-    return rf"\shortstack[l]{{{lines}}}"
+def _parts(found: Table, size: _Size) -> list[list[int]]:
+    texts, numbers = list(range(found.texts)), range(found.texts, len(found.paths))
+    for depth in range(max(map(len, found.paths)) + 1):
+        tops = [path[:depth] for path in found.paths]
+        groups = [list(run) for _, run in groupby(numbers, tops.__getitem__)]
+        if all(_width(found, texts + group, size) <= _PAGE for group in groups):
+            break
+    parts = [texts]
+    for group in groups:
+        if parts[-1] != texts and _width(found, parts[-1] + group, size) > _PAGE:
+            parts.append(texts)
+        parts[-1] = parts[-1] + group
+    return parts
+
+
+def _width(found: Table, columns: list[int], size: _Size) -> float:
+    """An estimate in points."""
+
+    def letters(cell: Cell) -> float:
+        count = len(cell.value) * (1.1 if cell.best else 1) + 5 * bool(cell.citation)
+        return count + (0.8 * (len(cell.spread) + 1.5) if cell.spread else 0)
+
+    widths = [
+        max(len(found.paths[column][-1]), *(letters(row[column]) for row in found.rows))
+        for column in columns
+    ]
+    return sum(widths) * size.letter + 2 * size.gap * len(columns)
+
+
+def _tabular(found: Table, columns: list[int], size: _Size) -> str:
+    alignment = "l" * found.texts + "c" * (len(columns) - found.texts)
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+    lines += [*_headings([found.paths[column] for column in columns]), r"\midrule"]
+    for position, row in enumerate(found.rows):
+        if position and position == found.ours:
+            lines.append(r"\midrule")
+        lines.append(" & ".join(_cell(row[column], size) for column in columns) + r" \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def _headings(paths: list[Heading]) -> list[str]:
+    """A row for each tier. A short path's own name drops to the last."""
+    depth, lines = max(map(len, paths)), []
+    paths = [(*path[:-1], *[""] * (depth - len(path)), path[-1]) for path in paths]
+    for tier in range(1, depth):
+        cells, rules, start = [], [], 1
+        for above, run in groupby(path[:tier] for path in paths):
+            span = len(list(run))
+            cells.append(rf"\multicolumn{{{span}}}{{c}}{{{escape(above[-1])}}}")
+            if above[-1]:
+                rules.append(rf"\cmidrule(lr){{{start}-{start + span - 1}}}")
+            start += span
+        lines += [" & ".join(cells) + r" \\", "".join(rules)]
+    return [*lines, " & ".join(escape(path[-1]) for path in paths) + r" \\"]
+
+
+def _cell(cell: Cell, size: _Size) -> str:
+    text = escape(cell.value.replace(" †", "†").replace(" ‡", "‡"))
+    if cell.best:
+        text = rf"\textbf{{{text}}}"
+    if cell.spread:
+        text += rf"{{{size.spread}$\pm${cell.spread}}}"
+    if cell.is_worse:
+        text += r"\rlap{$^*$}"  # takes no room, so the figures stay in line
+    return text + (rf"~\cite{{{cell.citation}}}" if cell.citation else "")
 
 
 def notices(text: str) -> list[str]:

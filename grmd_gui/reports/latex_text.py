@@ -14,6 +14,7 @@ _SIGNS = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}", "[": "{[}", "*": "$^*$", "†": r"$^\dagger$", "±": r"$\pm$",
+    "‡": r"$^\ddagger$", "✓": r"$\surd$", "✗": r"$\times$", "★": r"$\star$",
     "×": r"$\times$", "−": "$-$", "≤": r"$\leq$", "≥": r"$\geq$", "≠": r"$\neq$",
     "≈": r"$\approx$", "∞": r"$\infty$", "→": r"$\rightarrow$", "←": r"$\leftarrow$",
     "↔": r"$\leftrightarrow$", "′": "$'$", "″": "$''$", "‐": "-", "‑": "-", "‒": "–", "―": "—",

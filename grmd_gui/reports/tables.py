@@ -1,143 +1,153 @@
-"""A comparison as rows of cells, or as one document for JSON."""
+"""Comparisons as a table's headings and cells, for any renderer."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from grmd_gui.common.arrays import DIRECTIONS
-from grmd_gui.evaluation.measures import MEDIAN_RANK, RSUM, Measure, maps, recalls
+from grmd_gui.common.errors import InputError
+from grmd_gui.evaluation.measures import RSUM
+from grmd_gui.evaluation.naming import short_name
 from grmd_gui.evaluation.significance import LEVEL
-from grmd_gui.studies.results import WAYS, Comparison, Entry, Way
+from grmd_gui.reports import captions
+from grmd_gui.reports.columns import FACTS, WAY_TITLES, Column, columns_named
+from grmd_gui.reports.layouts import Group, Layout
+from grmd_gui.studies.results import Comparison, Entry
 
-_WAYS = {"i2t": "I2T", "t2i": "T2I", "average": "Average"}
+Heading = tuple[str, ...]  # from the widest group of columns down to the column's own name
 
 
 @dataclass(frozen=True)
 class Cell:
-    text: str
+    value: str
     best: bool = False
+    spread: str = ""
+    is_worse: bool = False  # significantly, than the best
+    citation: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.value + (f" ± {self.spread}" if self.spread else "") + "*" * self.is_worse
 
 
-@dataclass(frozen=True)
-class Column:
-    heading: str
-    way: Way
-    measure: Measure
-
-    def number(self, value: float) -> str:
-        """As the field's papers print it."""
-        if self.measure.kind == "Recall":
-            return f"{100 * value:.1f}"
-        if self.measure == MEDIAN_RANK:
-            return f"{value:.1f}".removesuffix(".0")
-        return f"{value:.1f}" if self.measure == RSUM else f"{value:.3f}"
+_ABSENT = Cell("–")
 
 
 @dataclass(frozen=True)
 class Table:
-    headings: list[str]
+    paths: list[Heading]
     rows: list[list[Cell]]
     texts: int  # how many of the first columns hold text rather than numbers
+    caption: str = ""
+    source: str = ""  # where the figures come from, if the user's caption has taken its place
+    label: str = ""
+    ours: int | None = None  # the first row of the method that stands out
+
+    @property
+    def headings(self) -> list[str]:
+        return [" ".join(filter(None, path)) for path in self.paths]
+
+    def under(self, heading: str) -> "Table":
+        """The columns of text, and those of one group."""
+        group = [c for c, path in enumerate(self.paths) if path[0] == heading and c >= self.texts]
+        paths = [*self.paths[: self.texts], *(self.paths[column][1:] for column in group)]
+        rows = [[*row[: self.texts], *(row[column] for column in group)] for row in self.rows]
+        return replace(self, paths=paths, rows=rows)
 
 
-def columns(comparison: Comparison) -> list[Column]:
-    cutoffs = comparison.protocol.cutoffs
-    if comparison.relevance == "class":
-        return [
-            Column(_WAYS[way] + (f" @{measure.cutoff}" if len(cutoffs) > 1 else ""), way, measure)
-            for measure in maps(cutoffs)
-            for way in WAYS
-        ]
-    found = []
-    for side in DIRECTIONS:
-        found += [Column(f"{_WAYS[side]} R@{m.cutoff}", side, m) for m in recalls(cutoffs)]
-        found.append(Column(f"{_WAYS[side]} median", side, MEDIAN_RANK))
-    return [*found, Column("rSum", "average", RSUM)]
+def table(shown: Layout | Comparison) -> Table:
+    layout = shown if isinstance(shown, Layout) else Layout.of(shown)
+    entries = {e.name: e for comparison in layout.comparisons for e in comparison.entries}
+    labels = {name: entry.label for name, entry in entries.items()}
+    labels |= {row.name: f"{row.label} ‡" for row in layout.published}
+    names = list(layout.order or labels)
+
+    columns: dict[Heading, dict[str, Cell]] = {
+        ("Method",): {n: Cell(labels[n], citation=layout.citations.get(n, "")) for n in names}
+    }
+    for fact in ("fidelity", "ranking"):
+        if fact in layout.names_for(layout.groups[0]):
+            columns[FACTS[fact],] = {n: Cell(_fact(entries.get(n), fact)) for n in names}
+    texts = len(columns)
+    for dataset in dict.fromkeys(group.dataset for group in layout.groups):
+        columns |= _of_dataset(layout, [g for g in layout.groups if g.dataset == dataset])
+
+    rows = [[cells.get(name, _ABSENT) for cells in columns.values()] for name in names]
+    ours = next((row for row, n in enumerate(names) if n in entries and entries[n].ours), None)
+    source = captions.table_source(layout)
+    key = captions.key_to_table(layout, any(cell.is_worse for row in rows for cell in row))
+    caption = " ".join([layout.caption or source, *key])
+    return Table(
+        list(columns), rows, texts, caption, source * bool(layout.caption), layout.label, ours
+    )
 
 
-def table(comparison: Comparison) -> Table:
-    headings = ["Method", "Fidelity", "Ranking"]
-    rows = [
-        [Cell(e.label), Cell(e.settings.method.fidelity), Cell(e.done[0].rule if e.done else "")]
-        for e in comparison.entries
-    ]
-    texts = len(headings)
-    for column in columns(comparison):
-        headings.append(column.heading)
-        for row, cell in zip(rows, _cells(comparison, column), strict=True):
-            row.append(cell)
-    for row, entry in zip(rows, comparison.entries, strict=True):
-        row.append(Cell("" if _seconds(entry) is None else f"{_seconds(entry):.2f}"))
-    return Table([*headings, "Train (s)"], rows, texts)
-
-
-def _cells(comparison: Comparison, column: Column) -> list[Cell]:
-    way, measure, splits = column.way, column.measure, comparison.protocol.splits or 1
-    best, p_values = comparison.best(way, measure), comparison.p_values(way, measure)
-    cells = []
-    for entry in comparison.entries:
-        if not entry.done:
-            cells.append(Cell("no result" if entry.error else ""))
-            continue
-        mean = entry.mean(way, measure)
-        text = column.number(mean)
-        if len(entry.done) > 1:
-            text += f" ± {column.number(entry.sd(way, measure))}"
-        if p_values.get(entry.name, 1) < LEVEL:
-            text += "*"
-        if len(entry.done) < splits:
-            text += f" ({len(entry.done)}/{splits})"
-        cells.append(
-            Cell(
-                text,
-                best is not None and len(entry.done) == splits and mean == best.mean(way, measure),
+def require_measured(layout: Layout) -> None:
+    """A dataset may lack a column, but not all of them."""
+    scored = [entry for comparison in layout.comparisons for entry in comparison.scored]
+    for column in columns_named(layout.columns):
+        if scored and not any(entry.has(column.measure) for entry in scored):
+            raise InputError(
+                f"{column.measure.name} needs a gallery that holds the queries' partners."
+                if column.measure.is_of_partners
+                else f"{column.measure.name} was not measured; name it when comparing."
             )
-        )
+
+
+def _fact(entry: Entry | None, fact: str) -> str:
+    if not entry:
+        return "published" if fact == "fidelity" else ""
+    if fact == "fidelity":
+        return entry.settings.method.fidelity
+    return entry.done[0].rule if entry.done else ""
+
+
+def _of_dataset(layout: Layout, groups: list[Group]) -> dict[Heading, dict[str, Cell]]:
+    """Each direction's columns stand together; under each measure, a parameter's values."""
+    names, found = layout.names_for(groups[0]), {}
+    everywhere = columns_named(name for group in layout.groups for name in layout.names_for(group))
+    is_one_measure = len({column.measure for column in everywhere}) == 1
+    top = (groups[0].dataset,) if len(groups) < len(layout.groups) else ()
+    for column in columns_named(names):
+        path = [*top, "" if column.measure == RSUM else WAY_TITLES[column.way]]
+        if not is_one_measure or column.measure == RSUM:
+            path.append(short_name(column.measure))
+        for group in groups:
+            found[_heading(path, group)] = _figures(layout, group, column)
+    for group in groups if "seconds" in names else ():
+        seconds = {entry.name: entry.seconds for entry in group.comparison.entries}
+        cells = {name: Cell(f"{s:.2f}") for name, s in seconds.items() if s is not None}
+        found[_heading([*top, FACTS["seconds"]], group)] = cells
+    return found
+
+
+def _heading(path: list[str], group: Group) -> Heading:
+    return (*path, group.setting) if group.setting else tuple(path)
+
+
+def _figures(layout: Layout, group: Group, column: Column) -> dict[str, Cell]:
+    """Published figures are from other runs, so they are neither the best nor tested."""
+    cells = _measured(layout, group.comparison, column)
+    for row in layout.published:
+        value = row.figures.get((group.dataset, group.setting, column))
+        if value is not None:
+            cells[row.name] = Cell(column.number(value / column.scale, layout.digits))
     return cells
 
 
-def _seconds(entry: Entry) -> float | None:
-    seconds = [result.seconds for result in entry.done if result.seconds is not None]
-    return float(np.mean(seconds)) if seconds else None
-
-
-def document(comparison: Comparison) -> dict[str, Any]:
-    p_values = {way: comparison.p_values(way) for way in WAYS}
-    methods = {}
-    for entry in comparison.scored:
-        methods[entry.name] = found = _about(entry)
-        for way in WAYS:
-            measures = {measure.name: _spread(entry, way, measure) for measure in entry.measured}
-            found[way] = _spread(entry, way, comparison.headline)
-            found[way] |= {"p_against_best": p_values[way].get(entry.name), "measures": measures}
-        if MEDIAN_RANK in entry.measured:
-            found["rsum"] = _spread(entry, "average", RSUM)
-    return {
-        "dataset": comparison.dataset.name,
-        "relevance": comparison.relevance,
-        "measure": comparison.headline.name,
-        "split": comparison.protocol.split,
-        "gallery": comparison.gallery_name,
-        "methods": methods,
-        "failed": {entry.name: entry.error for entry in comparison.entries if entry.error},
-        "unavailable": comparison.unavailable,
-        "skipped": len(comparison.dataset.skipped),
-        "notices": comparison.notices,
-    }
-
-
-def _about(entry: Entry) -> dict[str, Any]:
-    return {
-        "label": entry.label,
-        "fidelity": entry.settings.method.fidelity,
-        "transductive": entry.settings.method.transductive,
-        "ranking": entry.done[0].rule,
-        "splits": len(entry.done),
-        "seconds": _seconds(entry),
-        "parameters": [result.settings.values() for result in entry.done],
-    }
-
-
-def _spread(entry: Entry, way: Way, measure: Measure) -> dict[str, Any]:
-    return {"mean": entry.mean(way, measure), "sd": entry.sd(way, measure)}
+def _measured(layout: Layout, comparison: Comparison, column: Column) -> dict[str, Cell]:
+    way, measure, splits = column.way, column.measure, comparison.protocol.splits or 1
+    if not all(entry.has(measure) for entry in comparison.scored):
+        return {}
+    best, p_values = comparison.best(way, measure), comparison.p_values(way, measure)
+    highest = best and column.number(best.mean(way, measure), layout.digits)
+    cells = {}
+    for entry in comparison.entries:
+        if not entry.done:
+            cells[entry.name] = Cell("no result" if entry.error else "")
+            continue
+        value = column.number(entry.mean(way, measure), layout.digits)
+        if len(entry.done) < splits:
+            value += f" ({len(entry.done)}/{splits})"
+        has_spread = layout.spread and len(entry.done) > 1
+        spread = column.number(entry.sd(way, measure), layout.digits) if has_spread else ""
+        is_worse = p_values.get(entry.name, 1) < LEVEL
+        cells[entry.name] = Cell(value, value == highest and not is_worse, spread, is_worse)
+    return cells

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 
 from grmd_gui.common.arrays import DIRECTIONS
@@ -21,9 +21,10 @@ from grmd_gui.models.experiment import Experiment
 from grmd_gui.studies.parallel import Workers
 from grmd_gui.studies.protocol import Protocol
 from grmd_gui.studies.results import Comparison, Entry, SplitResult, Summary
+from grmd_gui.studies.store import Runs, Store
 from grmd_gui.studies.tuning import is_tunable, tune
 
-__all__ = ["Entry", "Protocol", "ablations", "compare"]
+__all__ = ["Entry", "Protocol", "ablations", "check_added", "compare"]
 
 _CRASHED = "Its process ended, most likely for want of memory."
 _MOST_NOTICES = 6  # many splits can each have their own
@@ -49,13 +50,14 @@ def compare(
     workers: Workers = Workers(),  # noqa: B008  (immutable)
     on_update: Callable[[Comparison], None] = lambda comparison: None,
     only_suited: bool = False,
+    store: Store | None = None,
 ) -> Comparison:
     """`on_update` sees the table as it fills in. A method's failure is kept in its entry.
 
     With `only_suited`, a method whose needs the data does not meet has no entry, and is listed as
-    `unavailable`.
+    `unavailable`. With a `store`, only the runs that it lacks are made.
     """
-    _check_added(dataset, entries, protocol)
+    check_added(dataset, entries, protocol)
     experiments = _experiments(dataset, protocol)
     first, unavailable = next(experiments), {}
     if only_suited:
@@ -74,7 +76,7 @@ def compare(
     results = (
         result
         for experiment in chain([first], experiments)
-        for result in _results(experiment, entries, protocol, workers)
+        for result in _results(experiment, entries, protocol, workers, store)
     )
     for row, result in track(results, "Comparing methods", count):
         rows = list(comparison.entries)
@@ -92,7 +94,7 @@ def _experiments(dataset: Dataset, protocol: Protocol) -> Iterator[Experiment]:
     return map(protocol.experiment, random_splits(dataset, protocol.splits, protocol.seed))
 
 
-def _check_added(dataset: Dataset, entries: Sequence[Entry], protocol: Protocol) -> None:
+def check_added(dataset: Dataset, entries: Sequence[Entry], protocol: Protocol) -> None:
     """A file that does not fit is refused before anything is trained."""
     added = [entry.settings for entry in entries if issubclass(entry.settings.method, Added)]
     for experiment in _experiments(dataset, protocol) if added else ():
@@ -112,24 +114,35 @@ def _split_notices(dataset: Dataset, protocol: Protocol) -> tuple[str, ...]:
 
 
 def _results(
-    experiment: Experiment, entries: Sequence[Entry], protocol: Protocol, workers: Workers
+    experiment: Experiment,
+    entries: Sequence[Entry],
+    protocol: Protocol,
+    workers: Workers,
+    store: Store | None,
 ) -> Iterator[tuple[int, SplitResult | str]]:
     """Each entry's row, with its result or else why it has none."""
-    folds = protocol.tuning_folds(experiment.trainer.dataset) if protocol.budget else []
+    folds = cache(partial(protocol.tuning_folds, experiment.trainer.dataset))
+    runs = Runs(store, experiment, protocol)
     jobs: dict[int, Callable[[], SplitResult | str]] = {}
     for row, entry in enumerate(entries):
-        if reason := experiment.trainer.why_not(entry.settings.method):
+        settings = entry.settings
+        if reason := experiment.trainer.why_not(settings.method):
             yield row, reason
-            continue
-        if issubclass(entry.settings.method, Added):  # workers may not have its file
-            yield row, replace(_result(experiment, entry.settings), seconds=None)
-            continue
-        own_folds = folds if is_tunable(entry.settings) else []
-        for each in (experiment, *own_folds):  # encode here, so that workers need no files
-            each.trainer.prepare(entry.settings.method)
-        jobs[row] = partial(_attempt, experiment, own_folds, entry.settings, protocol.budget)
-    for position, result in workers.run(list(jobs.values()), lambda: _CRASHED):
-        yield list(jobs)[position], result
+        elif issubclass(settings.method, Added):  # workers may not have its file
+            yield row, replace(_result(experiment, settings), seconds=None)
+        elif found := runs.result(settings):
+            yield row, found
+        else:
+            tuned = runs.tuned(settings) if protocol.budget and is_tunable(settings) else settings
+            own_folds = [] if tuned else folds()
+            for each in (experiment, *own_folds):  # encode here, so that workers need no files
+                each.trainer.prepare(settings.method)
+            jobs[row] = partial(_attempt, experiment, own_folds, tuned or settings, protocol.budget)
+    for position, result in workers.run(list(jobs.values()), lambda: _CRASHED) if jobs else ():
+        row = list(jobs)[position]
+        if not isinstance(result, str):
+            runs.keep(entries[row].settings, result)
+        yield row, result
 
 
 def _attempt(

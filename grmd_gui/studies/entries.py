@@ -36,7 +36,7 @@ def entries_for(
             )
     entries = [Entry.of(Settings.of(method, preset or DEFAULT_PRESET)) for method in methods]
     for assignment in assignments:
-        entries = _assigned(entries, assignment)
+        entries = assigned(entries, assignment)
     return with_ours(entries, ours)
 
 
@@ -70,7 +70,7 @@ def _named(names: str) -> list[type[Method]]:
     return methods
 
 
-def _assigned(entries: list[Entry], text: str) -> list[Entry]:
+def assigned(entries: list[Entry], text: str) -> list[Entry]:
     target, equals, values = text.partition("=")
     scope, _, target = (part.strip() for part in target.rpartition(":"))
     name = target.rpartition(".")[2].lower()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.splits import Gallery, Partition, Split, partition, tuning_folds
+from grmd_gui.evaluation.naming import measure_named
 from grmd_gui.evaluation.task import Relevance, relevance_for
 from grmd_gui.models.encodings import Encodings
 from grmd_gui.models.experiment import Experiment
@@ -21,12 +22,15 @@ class Protocol:
     seed: int = 0
     budget: int = 0  # of tuning on validation data, for each method and split
     relevance: Relevance | None = None  # None for the dataset's default
+    also: tuple[str, ...] = ()  # further measures, by name
 
     def __post_init__(self) -> None:
         if self.split not in ("test", "validation"):
             raise InputError(f'The split is "validation" or "test", not {self.split!r}.')
         if self.gallery not in (None, "test", "train", "db"):
             raise InputError(f'The gallery is "test", "train" or "db", not {self.gallery!r}.')
+        if min(self.splits or 0, self.budget, self.seed) < 0:
+            raise InputError("The splits, the budget and the seed cannot be negative.")
         if any(cutoff < 1 for cutoff in self.cutoffs):
             raise InputError(f"A cut-off must be at least 1, not {min(self.cutoffs)}.")
 
@@ -39,7 +43,8 @@ class Protocol:
 
     def experiment_with(self, trainer: Trainer) -> Experiment:
         """For a trainer that is prepared already."""
-        scorer = Scorer(trainer.dataset, trainer.partition, trainer.relevance, self.cutoffs)
+        also = tuple(map(measure_named, self.also))
+        scorer = Scorer(trainer.dataset, trainer.partition, trainer.relevance, self.cutoffs, also)
         return Experiment(trainer, scorer)
 
     def tuning_folds(self, dataset: Dataset) -> list[Experiment]:

@@ -47,7 +47,7 @@ class SplitResult:
     seconds: float | None  # None for results that were added from a file
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Entry:
     """One row of the table, with the results of the splits that have finished."""
 
@@ -63,6 +63,11 @@ class Entry:
     def of(cls, settings: Settings) -> "Entry":
         return cls(settings.method.name, settings)
 
+    def __repr__(self) -> str:
+        if not self.done:
+            return f"<{self.label}: no result>"
+        return f"<{self.label}: average {self.measured[0].name} {self.mean('average'):.3f}>"
+
     @property
     def done(self) -> list[SplitResult]:
         return [] if self.error else list(self.results)
@@ -70,11 +75,22 @@ class Entry:
     @property
     def label(self) -> str:
         own = self.results[0].label if self.results else self.settings.method.label()
+        if self.title and self.settings.method.transductive and "†" not in self.title:
+            return f"{self.title}{self.variant} †"
         return (self.title or own) + self.variant
 
     @property
     def measured(self) -> tuple[Measure, ...]:
         return self.done[0].summaries["i2t"].measured
+
+    @property
+    def seconds(self) -> float | None:
+        """To train both directions, on average. None if it was not trained here."""
+        seconds = [result.seconds for result in self.done if result.seconds is not None]
+        return float(np.mean(seconds)) if seconds else None
+
+    def has(self, measure: Measure) -> bool:
+        return (MEDIAN_RANK if measure.is_of_partners else measure) in self.measured
 
     def mean(self, way: Way, measure: Measure | None = None) -> float:
         """Over the splits; by default of the headline measure."""

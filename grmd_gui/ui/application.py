@@ -5,7 +5,8 @@ import logging.handlers
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from grmd_gui.data.dataset import ImportOptions
 from grmd_gui.data.splits import Gallery
 from grmd_gui.evaluation.task import Relevance
 from grmd_gui.methods.settings import Settings
+from grmd_gui.models.added import added
 from grmd_gui.ui.host import Host
 from grmd_gui.ui.loop import QtLoop
 from grmd_gui.ui.state.opening import Opening
@@ -36,6 +38,7 @@ def open_window(
     settings: Settings | None = None,
     gallery: Gallery | None = None,
     relevance: Relevance | None = None,
+    add: Mapping[str, str | os.PathLike[str]] | None = None,
 ) -> "MainWindow":
     """Show the window and return at once, using the running QApplication if there is one.
 
@@ -47,6 +50,7 @@ def open_window(
     chosen = Opening(
         os.fspath(path or ""), options, Path(model) if model else None, settings, gallery, relevance
     )
+    chosen = replace(chosen, added=tuple(added(name, file) for name, file in (add or {}).items()))
     _start_qt()
     if not _open_windows:
         _host.start()

@@ -13,8 +13,8 @@ from grmd_gui.reports.figures import TITLES
 from grmd_gui.ui.actions import Actions, Need
 from grmd_gui.ui.commands import browsing, opening, saving, tuning
 from grmd_gui.ui.dialogs import files
+from grmd_gui.ui.dialogs.adding import AddDialog
 from grmd_gui.ui.frame import Frame
-from grmd_gui.ui.panels.method_names import method_options
 from grmd_gui.ui.panels.queries import MATCHES
 from grmd_gui.ui.panels.tabs import OF_CLASSES
 from grmd_gui.ui.state.state import State
@@ -54,7 +54,6 @@ _ABOUT = (
 class Menus:
     def __init__(self, frame: Frame, state: State) -> None:
         self._frame, self._state, self.actions = frame, state, Actions(frame.window, state)
-        self._unavailable: dict[str, str] = {}
         bar = frame.window.menuBar()
         self._file(bar.addMenu("&File"))
         self._query(bar.addMenu("&Query"))
@@ -63,7 +62,6 @@ class Menus:
         self._view(bar.addMenu("&View"))
         self.actions.add(bar.addMenu("&Help"), "&About GRMD Explorer", self._about)
         state.memory.recent_changed.connect(self._list_recent)
-        state.session.shown.connect(self._name_methods)
         self._list_recent()
         self.actions.refresh()
 
@@ -150,12 +148,10 @@ class Menus:
     def _model(self, menu: QMenu) -> None:
         editor, history, session = self._state.editor, self._state.history, self._state.session
         do, add = self._do, partial(self.actions.add, menu)
-        self._methods = self.actions.add_choice(
-            menu.addMenu("&Method"),
-            method_options(),
-            editor.set_method,
-            lambda: session.settings.method.name,
-        )
+        self._methods = menu.addMenu("&Method")
+        self._methods.aboutToShow.connect(self._list_methods)
+        tip = "Embeddings, hash codes, scores, a saved model or a Python file."
+        add("&Add your results or method…", self._ask_to_add, needs="task", tip=tip)
         encoders = menu.addMenu("&Encoders")
         self.actions.add_choice(
             encoders,
@@ -242,13 +238,19 @@ class Menus:
             return None
         return request.workspace.dataset.image_encoder, request.workspace.dataset.text_encoder
 
-    def _name_methods(self) -> None:
-        view = self._state.session.view
-        if view and view.unavailable != self._unavailable:
-            self._unavailable = view.unavailable
-            for name, text in method_options(view.unavailable).items():
-                self._methods[name].setText(text)
-                self._methods[name].setEnabled(name not in view.unavailable)
+    def _ask_to_add(self) -> None:
+        AddDialog(self._frame.window, self._state.add_own).open()
+
+    def _list_methods(self) -> None:
+        session = self._state.session
+        unavailable = session.view.unavailable if session.view else {}
+        self._methods.clear()
+        for name, text in self._state.roster.options(unavailable).items():
+            action = self._methods.addAction(text.replace("&", "&&"))
+            action.setCheckable(True)
+            action.setChecked(name == session.settings.method.name)
+            action.setEnabled(name not in unavailable)
+            action.triggered.connect(lambda _, name=name: self._state.editor.set_method(name))
 
     def _list_recent(self) -> None:
         for old in self.recent.actions():

@@ -7,10 +7,11 @@ import unicodedata
 import pytest
 
 from grmd_gui.reports import latex
+from grmd_gui.reports.tables import Cell, Table
 
 
 def table(text):
-    return latex.table(["Name"], [[(text, False)], [(text, True)]], text, "grmd compare")
+    return latex.table(Table([("Name",)], [[Cell(text)], [Cell(text, True)]], 1, text), "grmd")
 
 
 def compiled(folder, source, engine="pdflatex", preamble=""):

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from grmd_gui.cli.options import (
+    Add,
     ModelFile,
     Reading,
     Scoring,
@@ -20,6 +21,7 @@ def open_(
     training: Training,
     name: Annotated[str | None, Argument(metavar="[DATASET]")] = None,
     model: ModelFile = None,
+    add: Add = None,
 ) -> None:
     """Open the window: where you left it, or on the sample at the first start."""
     from grmd_gui.cli.window import start
@@ -32,6 +34,11 @@ def open_(
         reading.model(model)
     options = ImportOptions(**reading.choices()) if reading != Reading() else None
     settings = training.settings("grmd") if training != Training() else None
+    results = {}
+    if add:
+        from grmd_gui.studies.entries import addition
+
+        results = {method.name: method.file for method in map(addition, add)}
     start(
         name,
         model,
@@ -39,4 +46,5 @@ def open_(
         settings=settings,
         gallery=scoring.gallery,
         relevance=scoring.relevance,
+        add=results,
     )

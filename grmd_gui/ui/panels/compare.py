@@ -1,5 +1,6 @@
 """The Compare tab: a table that fills in, its figures, and one query under two methods."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,15 +19,16 @@ from PySide6.QtWidgets import (
 
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.dataset import Dataset
-from grmd_gui.methods.registry import METHODS
 from grmd_gui.reports import captions, catalogue, table_files, tables
+from grmd_gui.reports.layouts import Layout
 from grmd_gui.studies.comparison import compare
+from grmd_gui.studies.entries import with_ours
 from grmd_gui.studies.results import Comparison, Entry
 from grmd_gui.studies.tuning import COMPARISON_BUDGET
 from grmd_gui.ui.dialogs import files
+from grmd_gui.ui.dialogs.adding import AddDialog
 from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.panels.insight import Tab
-from grmd_gui.ui.panels.method_names import method_options
 from grmd_gui.ui.panels.side_by_side import SideBySide
 from grmd_gui.ui.state import comparisons
 from grmd_gui.ui.state.jobs import Job
@@ -56,7 +58,7 @@ class CompareTab(Tab):
         self._unavailable: dict[str, str] = {}
         self._loader = queue_for(self)
         self.methods = named(Checklist(), "Methods to compare")
-        self.methods.offer(method_options(), _USUAL)
+        self._list_methods(_USUAL)
         self.split = Choice("Split to compare on", {"test": "Test", "validation": "Validation"})
         self.splits = named(QSpinBox(maximum=100), "Random splits")
         self.splits.setSpecialValueText("the data's own")
@@ -65,7 +67,11 @@ class CompareTab(Tab):
             tooltip(f"Every method gets {COMPARISON_BUDGET} trials on validation data.")
         )
         self.start, self.export = button("Run", self.run), button("Export…", self.ask_export)
+        self.add = button("Add yours…", lambda: AddDialog(self, state.add_own).open())
+        tip = "Write a TOML file, from which grmd study makes this table and its figures."
+        self.save = button("Save as a study…", self.ask_save, tip)
         self.export.setEnabled(False)
+        self.save.setEnabled(False)
 
         self.table = named(QTableWidget(), "Comparison")
         self.table.setShowGrid(False)
@@ -89,10 +95,12 @@ class CompareTab(Tab):
         form = QFormLayout()
         form.addRow("Queries", self.split)
         form.addRow("Splits", self.splits)
-        self.all = button("All", lambda: self.methods.tick(METHODS))
-        ticks = row(self.all, button("None", lambda: self.methods.tick(())))
+        self.all = button("All", lambda: self.methods.tick(state.roster.methods))
+        ticks = row(self.all, button("None", lambda: self.methods.tick(())), self.add)
         controls = holding(
-            column((self.methods, 1), ticks, form, self.tune, row(self.start, self.export))
+            column(
+                (self.methods, 1), ticks, form, self.tune, row(self.start, self.export), self.save
+            )
         )
         controls.setFixedWidth(
             self.fontMetrics().horizontalAdvance("Match graph-style  (reconstructed)") + 40
@@ -100,22 +108,27 @@ class CompareTab(Tab):
         self.setLayout(row(controls, (column((self.pages, 1), self.caption), 1), margin=6))
         self.table.cellActivated.connect(self._browse)
         self.pages.currentChanged.connect(self._draw_figure)
+        state.roster.changed.connect(self._list_methods)
+
+    def _list_methods(self, ticked: Sequence[str] = ()) -> None:
+        """By default what was ticked stays so. The user's own are ticked too."""
+        roster = self.state.roster
+        own = [name for name, method in roster.methods.items() if method.is_own]
+        ticked = [*(ticked or self.methods.ticked()), *own]
+        self.methods.offer(roster.options(self._unavailable), ticked, self._unavailable)
 
     def draw(self, view: View) -> None:
         self.start.setEnabled(view.evaluation is not None)
         if view.unavailable != self._unavailable:
-            self._unavailable, usual = (
-                view.unavailable,
-                _USUAL if view.dataset.has_labels else _USUAL_WITHOUT_LABELS,
-            )
-            self.methods.offer(method_options(view.unavailable), usual, view.unavailable)
+            self._unavailable = view.unavailable
+            self._list_methods(_USUAL if view.dataset.has_labels else _USUAL_WITHOUT_LABELS)
         if not self.comparison:
             self._name_figures(catalogue.usual_overviews(view.dataset, view.relevance))
         if view.dataset is self._dataset:
             return
         self._dataset, shown = view.dataset, self.comparison
         if shown and shown.dataset is not view.dataset:
-            self.caption.setText(f"From earlier data. {captions.table_caption(shown)}"[:700])
+            self.caption.setText(f"From earlier data. {captions.source_of(shown)}"[:700])
 
         def work() -> tuple[Comparison, tables.Table] | None:
             kept = comparisons.kept(view.dataset)
@@ -147,7 +160,7 @@ class CompareTab(Tab):
                 with suppress(InputError):  # a full disk need not stop the comparison
                     comparisons.keep(comparison)
 
-        entries = [Entry(settings.method.name, settings) for settings in chosen]
+        entries = with_ours(list(map(Entry.of, chosen)))
         work = partial(compare, view.dataset, entries, protocol, on_update=update)
         state.run(
             "Comparing methods", work, lambda _: state.messages.say("The comparison is complete")
@@ -158,9 +171,7 @@ class CompareTab(Tab):
         self._name_figures(catalogue.usual_overviews(comparison.dataset, comparison.relevance))
         self.table.setRowCount(len(table.rows))
         self.table.setColumnCount(len(table.headings))
-        self.table.setHorizontalHeaderLabels(
-            [name.replace(" R@", "\nR@").replace(" median", "\nmedian") for name in table.headings]
-        )
+        self.table.setHorizontalHeaderLabels(["\n".join(path).strip() for path in table.paths])
         for r, cells in enumerate(table.rows):
             for c, cell in enumerate(cells):
                 item, font = QTableWidgetItem(cell.text), self.font()
@@ -168,8 +179,9 @@ class CompareTab(Tab):
                 item.setFont(font)
                 item.setTextAlignment(Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft)
                 self.table.setItem(r, c, item)
-        self.caption.setText(captions.table_caption(comparison)[:700])
+        self.caption.setText(table.caption[:700])
         self.export.setEnabled(bool(comparison.scored))
+        self.save.setEnabled(bool(comparison.scored))
         self._draw_figure()
 
     def _name_figures(self, kinds: tuple[str, str]) -> None:
@@ -196,6 +208,17 @@ class CompareTab(Tab):
                 Ranker(entry.done[0].settings if entry.done else entry.settings), by_hand=False
             )
 
+    def ask_save(self) -> None:
+        from grmd_gui.paper.saving import save_study
+
+        comparison = self.comparison
+        assert comparison
+
+        def chosen(path: Path) -> None:
+            files.write(self, self.state, "Saving the study", partial(save_study, comparison, path))
+
+        files.save(self, "Save as a study", "study.toml", {".toml": "Study"}, chosen)
+
     def ask_export(self) -> None:
         """Whichever page is on show."""
         comparison, kind = self.comparison, self._kind()
@@ -208,7 +231,7 @@ class CompareTab(Tab):
             return files.export_figure(self, self.state, kind, make)
 
         def chosen(path: Path) -> None:
-            work = partial(table_files.export_table, comparison, path)
+            work = partial(table_files.export_table, Layout.of(comparison), path)
             files.write(self, self.state, "Exporting the table", work)
 
         files.save(self, "Export the table", "comparison.tex", files.TABLES, chosen)

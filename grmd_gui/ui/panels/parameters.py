@@ -10,12 +10,10 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QWidget
 from grmd_gui.common.arrays import Array
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import AUTO
-from grmd_gui.methods.registry import METHODS
 from grmd_gui.methods.settings import Settings, presets
 from grmd_gui.reports.figures import TITLES
 from grmd_gui.studies.sweeps import sweep
 from grmd_gui.ui.loop import queue_for
-from grmd_gui.ui.panels.method_names import method_options
 from grmd_gui.ui.panels.score import ScorePanel
 from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.state.state import State
@@ -39,12 +37,8 @@ class ParameterPanel(QWidget):
         self._unavailable: object = None
         self._idle = queue_for(self)
 
-        self.method = Choice("Method", method_options())
-        for position, method in enumerate(METHODS.values()):
-            about = tooltip(
-                method.summary(), method.source, "† Transductive" if method.transductive else ""
-            )
-            self.method.setItemData(position, about, Qt.ItemDataRole.ToolTipRole)
+        self.method = Choice("Method")
+        self._list_methods()
         self.offer = button(
             "Try calibrated matching",
             lambda: state.editor.set_method("calibrated"),
@@ -68,6 +62,7 @@ class ParameterPanel(QWidget):
         self.setLayout(column(*parts, margin=6))
 
         self.method.chosen.connect(state.editor.set_method)
+        state.roster.changed.connect(self._list_methods)
         state.session.requested.connect(self._follow_request)
         state.session.shown.connect(self._show_values)
         state.session.rested.connect(self._trace)
@@ -78,6 +73,16 @@ class ParameterPanel(QWidget):
         """Into the row beneath the sliders, which is shared out by the lengths of their texts."""
         widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance(widget.text()) + 14)
         self._buttons.addWidget(widget, len(widget.text()) + 2)
+
+    def _list_methods(self) -> None:
+        self.method.offer(self.state.roster.options())
+        for position, method in enumerate(self.state.roster.methods.values()):
+            about = tooltip(
+                method.summary(), method.source, "† Transductive" if method.transductive else ""
+            )
+            self.method.setItemData(position, about, Qt.ItemDataRole.ToolTipRole)
+        self.method.show_value(self.session.settings.method.name)
+        self._unavailable = None
 
     def _build(self, method: type[Method]) -> None:
         self._built, self.rows, self.choices, self._traces = method, {}, {}, {}
@@ -90,7 +95,7 @@ class ParameterPanel(QWidget):
             self.preset.setPlaceholderText("custom")
             self.preset.setToolTip(tooltip("The paper's parameters for each of its datasets."))
             self.preset.chosen.connect(
-                lambda name: state.editor.use(Ranker(Settings.of(method.name, name)))
+                lambda name: state.editor.use(Ranker(Settings.of(method, name)))
             )
             form.addRow("Preset", self.preset)
         for name, parameter in method.parameters().items():
@@ -147,7 +152,9 @@ class ParameterPanel(QWidget):
         )
         if view and view.unavailable != self._unavailable:
             self._unavailable = view.unavailable
-            self.method.update_options(method_options(view.unavailable), view.unavailable)
+            self.method.update_options(
+                self.state.roster.options(view.unavailable), view.unavailable
+            )
         for name, widget in self.rows.items():
             if method[name] != AUTO:
                 widget.show_value(method[name])

@@ -11,7 +11,6 @@ from grmd_gui.studies.results import Entry
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.panels.insight import Tab
-from grmd_gui.ui.panels.method_names import method_options
 from grmd_gui.ui.panels.results import cards_of
 from grmd_gui.ui.state.answers import answer
 from grmd_gui.ui.state.exports import remarked
@@ -30,8 +29,8 @@ class SideBySide(Tab):
         super().__init__(state, thumbnails)
         self.query = CardView("Query", thumbnails)
         self.query.setFixedSize(260, 110)
-        self.methods = [Choice(f"{side} method", method_options()) for side in ("Left", "Right")]
-        self.methods[1].show_value("cca")
+        self.methods = [Choice(f"{side} method") for side in ("Left", "Right")]
+        self._list_methods()
         self.grids = [CardGrid(f"{side} results", thumbnails) for side in ("Left", "Right")]
         self.scores, self._queues = [Text(), Text()], [queue_for(self), queue_for(self)]
         halves = zip(self.methods, self.scores, self.grids, strict=True)
@@ -44,12 +43,21 @@ class SideBySide(Tab):
         )
         for choice in self.methods:
             choice.chosen.connect(self.refresh)
+        state.roster.changed.connect(self._list_methods)
+
+    def _list_methods(self) -> None:
+        """The user's newest comes on the left."""
+        options, right = self.state.roster.options(), self.methods[1].value
+        own = [name for name, method in self.state.roster.methods.items() if method.is_own]
+        for choice, wanted in zip(self.methods, (own[-1] if own else "grmd", right), strict=True):
+            choice.offer(options)
+            choice.show_value(wanted if wanted in options else "cca")
 
     def draw(self, view: View) -> None:
         self.query.show_card(view.query)
-        usable = [name for name in method_options() if name not in view.unavailable]
+        usable = [name for name in self.state.roster.methods if name not in view.unavailable]
         for side, choice in enumerate(self.methods):
-            choice.update_options(method_options(view.unavailable), view.unavailable)
+            choice.update_options(self.state.roster.options(view.unavailable), view.unavailable)
             if usable and choice.value not in usable:
                 other = self.methods[1 - side].value
                 choice.show_value(next((name for name in usable if name != other), usable[0]))

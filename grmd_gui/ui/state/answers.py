@@ -8,7 +8,7 @@ import numpy as np
 from grmd_gui.common.arrays import sides
 from grmd_gui.common.errors import InputError, NothingToScore
 from grmd_gui.methods.core.method import NEEDS
-from grmd_gui.methods.registry import METHODS
+from grmd_gui.methods.registry import installed
 from grmd_gui.models import needs
 from grmd_gui.models.evaluation import Evaluation
 from grmd_gui.models.finder import Finder, FreeQuery
@@ -37,7 +37,7 @@ def _scored(workspace: Workspace, request: Request) -> View:
         (trainer, not model), partial(_unavailable, workspace, request)
     )
     view = View(request, Finder(dataset), unavailable=unavailable)
-    if not model and len(unavailable) == len(METHODS):
+    if not model and request.ranker.settings.method.needs and len(unavailable) == len(installed()):
         reason = trainer.why_not(request.ranker.settings.method)
         return replace(view, unscored=worded(InputError(reason)))
     try:
@@ -80,7 +80,8 @@ def _unavailable(workspace: Workspace, request: Request) -> dict[str, str]:
     checked = [need for need in NEEDS if need != "a shared space" or not request.ranker.model]
     lacking = [need for need in checked if needs.lack_of(need, encodings)]
     unmet = {
-        name: [need for need in lacking if need in method.needs] for name, method in METHODS.items()
+        name: [need for need in lacking if need in method.needs]
+        for name, method in installed().items()
     }
     return {name: found[0] for name, found in unmet.items() if found}
 

@@ -10,10 +10,11 @@ import xxhash
 from grmd_gui.common.archive import read_archive, write_archive
 from grmd_gui.common.files import replacing, state_folder
 from grmd_gui.data.dataset import Dataset
-from grmd_gui.evaluation.measures import Measure, Measures
 from grmd_gui.methods.settings import Settings
+from grmd_gui.models.absent import description, saved_settings
 from grmd_gui.studies.protocol import Protocol
-from grmd_gui.studies.results import Comparison, Entry, SplitResult, Summary
+from grmd_gui.studies.results import Comparison, Entry
+from grmd_gui.studies.stored import plain_result, result_from
 from grmd_gui.ui.state.history import version_of
 
 
@@ -22,8 +23,10 @@ def keep(comparison: Comparison) -> None:
         {
             "name": entry.name,
             "parameters": entry.settings.values(),
-            "results": list(map(_plain, entry.results)),
+            "results": list(map(plain_result, entry.results)),
             "error": entry.error,
+            "about": description(entry.settings.method),
+            "ours": entry.ours,
         }
         for entry in comparison.entries
     ]
@@ -46,26 +49,15 @@ def kept(dataset: Dataset) -> Comparison | None:
         return None
 
 
-def _plain(result: SplitResult) -> dict[str, Any]:
-    summaries = {side: asdict(summary) for side, summary in result.summaries.items()}
-    for summary in summaries.values():  # the archive keeps "kind" for itself
-        summary["measured"] = [(found["kind"], found["cutoff"]) for found in summary["measured"]]
-    return vars(result) | {"settings": result.settings.values(), "summaries": summaries}
-
-
-def _summary(plain: dict[str, Any]) -> Summary:
-    measured = tuple(Measure(*found) for found in plain.pop("measured"))
-    return Summary(measured, Measures(**plain.pop("measures")), **plain)
-
-
 def _entry(plain: dict[str, Any]) -> Entry:
-    name, results = plain["name"], []
-    for result in plain["results"]:
-        settings = Settings.from_values(name, result.pop("settings"))
-        summaries = {side: _summary(found) for side, found in result.pop("summaries").items()}
-        results.append(SplitResult(settings=settings, summaries=summaries, **result))
-    settings = Settings.from_values(name, plain["parameters"])
-    return Entry(name, settings, results=tuple(results), error=plain["error"])
+    """A user's own method may be gone by now, but its row is still there to read."""
+
+    def settings(values: dict[str, Any]) -> Settings:
+        return saved_settings(plain["name"], values, plain.get("about", {}))
+
+    results = tuple(result_from(found, settings(found["settings"])) for found in plain["results"])
+    marks = {"error": plain["error"], "ours": plain.get("ours", False)}
+    return Entry(plain["name"], settings(plain["parameters"]), results=results, **marks)
 
 
 def _file(dataset: Dataset) -> Path:

@@ -1,10 +1,13 @@
 """Changing the method and its parameters, with undo."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from grmd_gui.methods.settings import Settings
+from grmd_gui.models.added import Added
 from grmd_gui.ui.state.events import Event
+from grmd_gui.ui.state.roster import Roster
 from grmd_gui.ui.state.session import Session
 from grmd_gui.ui.state.views import Ranker
 
@@ -13,8 +16,8 @@ _GESTURE = 0.6  # seconds within which a further change of the same parameter is
 
 
 class Editor:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, roster: Roster) -> None:
+        self._session, self._roster = session, roster
         self.past: list[Ranker] = []
         self.future: list[Ranker] = []
         self.retuning = Event()  # the user is changing the parameters of the method on show
@@ -32,7 +35,7 @@ class Editor:
             self._last_used[old.settings.method.name] = old.settings
         if by_hand:
             self._announce(ranker)
-        self._session.change(ranker=ranker, rough=True)
+        self._session.change(**self._changes_for(ranker), rough=True)
 
     def set_parameters(self, values: dict[str, Any]) -> None:
         """For the direction on show."""
@@ -49,13 +52,15 @@ class Editor:
 
     def reset(self) -> None:
         """The defaults are nobody's choice, so returning to them is not retuning."""
-        self.use(Ranker(Settings.of(self._session.settings.method.name)), by_hand=False)
+        self.use(Ranker(Settings.of(self._session.settings.method)), by_hand=False)
 
     def settings_for(self, method: str) -> Settings:
         """As the user left that method, or else its defaults."""
-        if method == self._session.settings.method.name:
-            return self._session.settings
-        return self._last_used.get(method) or Settings.of(method)
+        wanted = self._roster.methods[method]
+        for settings in (self._session.settings, self._last_used.get(method)):
+            if settings and settings.method is wanted:
+                return settings
+        return Settings.of(wanted)
 
     def undo(self) -> None:
         self._step(self.past, self.future)
@@ -74,7 +79,14 @@ class Editor:
         if origin:
             target.append(self._session.request.ranker)
             self._announce(origin[-1])
-            self._session.change(ranker=origin.pop())
+            self._session.change(**self._changes_for(origin.pop()))
+
+    def _changes_for(self, ranker: Ranker) -> dict[str, Any]:
+        """Results from a file were trained on the validation items, so they are shown on Test."""
+        protocol = self._session.request.protocol
+        if protocol.split == "test" or not issubclass(ranker.settings.method, Added):
+            return {"ranker": ranker}
+        return {"ranker": ranker, "protocol": replace(protocol, split="test"), "query": None}
 
     def _announce(self, new: Ranker) -> None:
         old = self._session.settings

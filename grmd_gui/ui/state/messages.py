@@ -10,7 +10,7 @@ from grmd_gui.features.downloading import DownloadNeeded, downloads
 from grmd_gui.ui.state.events import Event
 
 _IMPORT_OPTION = re.compile(r"(?<!\S)--(map|encoder|image-encoder|text-encoder)\b")
-_OPTION = re.compile(rf"{_IMPORT_OPTION.pattern}|(?<!\S)--(top|force)\b")
+_OPTION = re.compile(rf"{_IMPORT_OPTION.pattern}|(?<!\S)--(top|force|set)\b")
 _SENTENCE_END = re.compile(r"(?<=\.)(?=\s+[A-Z])|(?=\n)")
 
 

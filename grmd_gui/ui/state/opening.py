@@ -11,6 +11,7 @@ from grmd_gui.data.loading import SAMPLE, Listing, location_of, read_listing
 from grmd_gui.data.splits import Gallery
 from grmd_gui.evaluation.task import Relevance
 from grmd_gui.methods.settings import Settings
+from grmd_gui.models.added import Added
 from grmd_gui.models.file import load_model
 from grmd_gui.models.finder import FreeQuery
 from grmd_gui.models.model import Model
@@ -40,6 +41,7 @@ class Opening:
     continues: bool = False  # it is the collection on show, so the query and settings stay
     keeps_model: bool = True  # whether a saved model that was in use goes on
     glanced: bool = False  # a first look at it has been shown
+    added: tuple[type[Added], ...] = ()  # the user's results, to offer beside the methods
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Opened:
     warnings: list[str]
     rest: Opening | None = None  # if `view` is only a glance, what opens the whole
     model: Model | None = None  # and the saved model whose encoders that will use
+    added: tuple[type[Added], ...] = ()
 
 
 def first_request(workspace: Workspace) -> Request:
@@ -64,7 +67,7 @@ def first_request(workspace: Workspace) -> Request:
 
 
 def with_model(request: Request, ranker: Ranker) -> Request:
-    """A saved model has seen its validation items, so it opens on the test split."""
+    """A saved model, or added results, have seen the validation items; so they open on Test."""
     return replace(request, ranker=ranker, protocol=replace(request.protocol, split="test"))
 
 
@@ -178,7 +181,7 @@ def _opened(opening: Opening, before: Request, saved: Saved, workspace: Workspac
         marks: dict[str, Any] = {"right": old.right, "wrong": old.wrong}
         request = replace(request, query=old.query, direction=old.direction, **marks)
     runs, looks = (runs_of(place), place.looks) if place else ([], Looks())
-    return Opened(answer(request), runs, looks, warnings)
+    return Opened(answer(request), runs, looks, warnings, added=opening.added)
 
 
 def _is_at_default(request: Request) -> bool:
@@ -196,6 +199,8 @@ def _as_asked(request: Request, opening: Opening) -> Request:
     )
     if opening.settings:
         request = replace(request, ranker=Ranker(opening.settings), pinned=Ranker(opening.settings))
+    elif opening.added and not opening.added[0].is_per_split():
+        request = with_model(request, Ranker(Settings.of(opening.added[0])))
     if opening.model:
         request = replace(with_model(request, ranker_in(opening.model)), pinned=None)
     return request

@@ -10,8 +10,10 @@ import numpy as np
 
 from grmd_gui.common.arrays import DIRECTIONS, Direction
 from grmd_gui.data.dataset import Dataset, ImportOptions
+from grmd_gui.methods import own
 from grmd_gui.methods.registry import METHODS
 from grmd_gui.methods.settings import Settings
+from grmd_gui.models.added import Added, added
 from grmd_gui.ui.state.history import MOST_RUNS, Run
 from grmd_gui.ui.state.peeking import Looks
 
@@ -134,13 +136,19 @@ def sketch_of(dataset: Dataset) -> list[int]:
 
 
 def plain_settings(settings: Settings) -> Plain:
-    return {"method": settings.method.name, "parameters": settings.values()}
+    """A user's results are found again by their file. Their code is never run unasked."""
+    method = settings.method
+    file = {"file": str(method.file)} if issubclass(method, Added) else {}
+    return {"method": method.name, "parameters": settings.values()} | file
 
 
 def settings_from(plain: Any) -> Settings | None:
     """None if there are none, or their method is not installed."""
     try:
-        return Settings.from_values(plain["method"], plain["parameters"])
+        method = added(plain["method"], plain["file"]) if "file" in plain else plain["method"]
+        if own.names_a_file(plain["method"]) and "file" not in plain:
+            return None
+        return Settings.from_values(method, plain["parameters"])
     except (KeyError, ValueError, TypeError, AttributeError):
         return None
 

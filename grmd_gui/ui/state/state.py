@@ -4,9 +4,12 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from grmd_gui.features.downloading import DownloadNeeded, downloads
+from grmd_gui.methods.core.method import Method
+from grmd_gui.models.added import Added
 from grmd_gui.ui.state.browser import Browser
 from grmd_gui.ui.state.disk import DiskWatch
 from grmd_gui.ui.state.editor import Editor
@@ -18,6 +21,7 @@ from grmd_gui.ui.state.messages import Messages
 from grmd_gui.ui.state.opener import Opener
 from grmd_gui.ui.state.opening import Opened, first_request
 from grmd_gui.ui.state.peeking import Looks, Peeking
+from grmd_gui.ui.state.roster import Roster, own_methods
 from grmd_gui.ui.state.session import Session
 from grmd_gui.ui.state.views import Ranker, Request
 
@@ -28,7 +32,8 @@ class State:
         self.jobs = loop.queue()  # long ones, which sliders neither wait for nor cancel
         self.session = Session(loop, self.messages)
         self.browser = Browser(self.session)
-        self.editor = Editor(self.session)
+        self.roster = Roster()
+        self.editor = Editor(self.session, self.roster)
         self.history = History(self.session)
         self.peeking = Peeking(self.session, self.editor)
         self.loader = Loader(loop, self.session)
@@ -42,6 +47,26 @@ class State:
         """Queue a long job."""
         failed = partial(self.messages.report, retry=partial(self.run, title, work, done))
         self.jobs.submit(Job(title, work, done, failed))
+
+    def add_own(self, name: str, file: str) -> None:
+        """Offer a Python file's methods, or a file's results under `name`; and show the first."""
+        before = self.session.request
+
+        def work() -> list[type[Method]]:
+            methods = own_methods(name, file)
+            if before.workspace and issubclass(methods[0], Added) and not methods[0].is_per_split():
+                on_test = replace(before.protocol, split="test")  # a misfit fails here
+                before.workspace.evaluation(methods[0](), on_test, before.direction)
+            return methods
+
+        def done(methods: list[type[Method]]) -> None:
+            self.roster.add(methods)
+            if issubclass(methods[0], Added) and methods[0].is_per_split():
+                self.messages.say(f"Added {name}, for the Compare tab's random splits.")
+            else:
+                self.editor.set_method(methods[0].name)
+
+        self.run(f"Adding {Path(file).name}", work, done)
 
     def make_up_lack(self) -> None:
         """The user agrees to the download that the view lacks, or wants another try."""
@@ -80,6 +105,11 @@ class State:
         self.browser.trail, self.disk.saved = [], None
         self.editor.clear()
         self.history.runs, self.peeking.looks = opened.runs, opened.looks
+        earlier = self.session.workspace
+        if earlier and earlier.dataset.source != opened.view.dataset.source:
+            self.roster.drop_results()
+        rankers = [*(run.ranker for run in opened.runs), request.ranker]
+        self.roster.add([*(ranker.settings.method for ranker in rankers), *opened.added])
         if opened.view.evaluation or request.ranker.model:
             self.history.record(request.pinned or request.ranker)
         self.session.begin(opened.view, request)
