@@ -1,5 +1,7 @@
 """What was read from a user's files."""
 
+import html
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -41,7 +43,7 @@ class ImportOptions:
     seed: int = 0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """n items in the files' own order. An item is a picture with one of its captions, or their
     features; a picture with five captions has five rows.
@@ -79,6 +81,59 @@ class Dataset:
     is_checked: bool = True
     pictures_are_keyed: bool = True  # false if they only illustrate features, which `keys` hash
     passed_over: tuple[str, ...] = ()  # files in its folder that were of no use
+
+    @staticmethod
+    def from_arrays(
+        images: Matrix,
+        texts: Matrix,
+        labels: Any = None,
+        split: Any = None,
+        *,
+        ids: Any = None,
+        classes: Sequence[str] = (),
+        name: str = "arrays",
+        shared_space: bool = False,
+        seed: int = 0,
+    ) -> "Dataset":
+        """A dataset of features that are in memory.
+
+        Parameters
+        ----------
+        images : array or sparse matrix of shape (n, p)
+        texts : array or sparse matrix of shape (n, q), or (k·n, q) for k captions of each in turn
+        labels : array of shape (n,) or (n, c), optional
+            Class names or numbers; or zeros and ones. Without them, scoring is by pair.
+        split : array of shape (n,), optional
+            "train", "val", "test" or "db" for each. By default 70% train, dealt by `seed`.
+        ids : array of shape (n,), optional
+            By default the rows' numbers, from 0.
+        classes : names for the labels' numbers or columns, optional
+        name : str
+            For captions.
+        shared_space : bool
+            Whether images and texts can be compared as they are.
+
+        Examples
+        --------
+        >>> rng = np.random.default_rng(0)
+        >>> Dataset.from_arrays(rng.random((40, 8)), rng.random((40, 5)), np.arange(40) % 2)
+        <Dataset arrays: 40 pairs, 2 classes>
+        """
+        from grmd_gui.data.assembly import assemble
+        from grmd_gui.data.in_memory import draft_of
+
+        options = ImportOptions({"space": SHARED} if shared_space else {}, seed=seed)
+        return assemble(draft_of(images, texts, labels, split, ids, classes), name, name, options)
+
+    def __repr__(self) -> str:
+        size = (
+            f"{self.pair_count:,} pairs" if self.pair_count else f"{self.picture_count:,} pictures"
+        )
+        labels = f"{len(self.classes):,} classes" if self.has_labels else "no labels"
+        return f"<Dataset {self.name}: {size}, {labels}>"
+
+    def _repr_html_(self) -> str:
+        return "<br>".join(map(html.escape, self.summary()))
 
     def __len__(self) -> int:
         return len(self.ids)

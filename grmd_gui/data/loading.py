@@ -28,11 +28,26 @@ def load_dataset(
 ) -> Dataset:
     """Read a feature file, table, COCO file or folder; or the word "sample".
 
-    `mapping` sends roles to variables or columns that are not recognised, as in
-    `{"image": "photo", "label": "aisle"}`. Labels are optional, and `{"label": "none"}` drops them.
-    `encoder` is one model for both modalities, unless either has its own named.
-    `seed` deals the split where the files give none.
-    Raises `InputError`, naming the file and the cause.
+    Parameters
+    ----------
+    mapping : dict, optional
+        Sends roles to variables or columns that are not recognised, as in
+        `{"image": "photo", "label": "aisle"}`. `{"label": "none"}` drops the labels.
+    encoder, image_encoder, text_encoder : str, optional
+        One model for both modalities, unless either has its own named.
+    seed : int
+        Deals the split where the files give none.
+
+    Raises
+    ------
+    InputError
+        Naming the file and the cause.
+
+    Examples
+    --------
+    >>> dataset = load_dataset("sample")
+    >>> dataset.labels.shape == (len(dataset), len(dataset.classes))
+    True
     """
     encoders = image_encoder or encoder, text_encoder or encoder
     return read_listing(path, ImportOptions(dict(mapping or {}), *encoders, seed)).checked()

@@ -34,9 +34,19 @@ class Settings:
         preset: str = DEFAULT_PRESET,
         assignments: Iterable[str] = (),
     ) -> "Settings":
-        """`method` is a name, `my.py:Class` or a class.
+        """A method at its defaults, or with some parameters changed.
 
-        `assignments` are such as `lambda=0.3`, for both directions, or `t2i.beta1=1`.
+        Parameters
+        ----------
+        method : a name, `my.py:Class` or a class
+        preset : {"wikipedia", "pascal", "inria"}
+            The paper's parameters, for GRMD and MDCR.
+        assignments : texts such as "lambda=0.3", for both directions, or "t2i.beta1=1"
+
+        Examples
+        --------
+        >>> Settings.of("grmd", assignments=["t2i.beta1=1"])
+        <Settings: grmd t2i.beta1=1.0>
         """
         if preset not in presets():
             raise InputError(f"There is no preset {preset!r}. Choose from {', '.join(presets())}.")

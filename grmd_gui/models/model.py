@@ -8,28 +8,33 @@ from grmd_gui.common.arrays import Array, Direction, Matrix, Modality
 from grmd_gui.common.memo import Memo
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.features.encoder import Encoder
+from grmd_gui.methods.core.applying import scores_of
 from grmd_gui.methods.core.space import Space
-from grmd_gui.methods.estimator import scores_of
 from grmd_gui.methods.settings import Settings
 from grmd_gui.models.collection import Collection, Picture
 from grmd_gui.models.finder import Finder, FreeQuery, Match
 from grmd_gui.models.search import Hit, Searcher
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     settings: Settings
-    spaces: dict[Direction, Space] = field(repr=False)
-    encoders: dict[Modality, Encoder] = field(repr=False)
+    spaces: dict[Direction, Space]
+    encoders: dict[Modality, Encoder]
     widths: dict[Modality, int]  # of the features
     classes: tuple[str, ...]
     dataset_name: str
     fingerprint: str
     split: str  # the splits that it was fitted on, such as "train+val"
     seed: int
-    trained_on: Array = field(repr=False)  # hashes of the training pairs
-    trained_pictures: Array = field(repr=False)  # and of their pictures; format 1 holds none
-    _searchers: Memo = field(default_factory=lambda: Memo(2), repr=False)
+    trained_on: Array  # hashes of the training pairs
+    trained_pictures: Array  # and of their pictures; format 1 holds none
+    _searchers: Memo = field(default_factory=lambda: Memo(2))
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.settings.method.label()} model, fitted on {self.split} of {self.dataset_name}>"
+        )
 
     def search(
         self,

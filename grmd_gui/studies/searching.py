@@ -43,12 +43,16 @@ def search(
     method : a name or Settings, optional
         The model, which is trained on the training and validation splits.
 
+    Returns
+    -------
+    The best `top` hits, each with `id`, `label`, `score` and `row`.
+
     Examples
     --------
     >>> from grmd_gui import load_dataset
     >>> dataset = load_dataset("sample")
-    >>> dataset.texts[search(dataset, text="rockets", top=1)[0].row]
-    'rocket. space'
+    >>> dataset.texts[search(dataset, text="penguins", top=1)[0].row].split(".")[0]
+    'penguin'
     """
     query = FreeQuery.of(dataset, text, image, like)
     if is_left_to_captions(query, match, dataset.image_encoder, dataset.text_encoder):

@@ -23,13 +23,17 @@ _SPREADS = (0.2, 0.1, 0.05)
 Trial = tuple[Direction, Method]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Tuning:
     settings: Settings
     measure: Measure
     scores: dict[Direction, float]  # mean over the folds
     start_scores: dict[Direction, float]
     folds: int
+
+    def __repr__(self) -> str:
+        gain = f"validation {self.measure.name} {self.start_score:.3f} → {self.score:.3f}"
+        return f"<Tuning of {self.settings.method.label()}: {gain}>"
 
     @property
     def score(self) -> float:

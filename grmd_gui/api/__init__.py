@@ -1,0 +1,1 @@
+"""What Python users call: the commands as functions, and methods as estimators."""
