@@ -13,6 +13,7 @@ from grmd_gui.cli.commands import (
     methods,
     search,
     splits,
+    study,
     train,
     tune,
     window,
@@ -49,6 +50,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "splits": splits.splits,
     "compare": compare.compare,
     "tune": tune.tune,
+    "study": study.study,
     "figures": figures.figures,
 }
 for name, command in _COMMANDS.items():
