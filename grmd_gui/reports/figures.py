@@ -73,7 +73,7 @@ def _about_map(panel: Scatter, projection: str) -> str:
     if not panel.has_classes:
         return about
     tags = "letters" if len(panel.classes) <= len(CLASS_COLOURS) else "names"
-    return f"{about} Colours are classes, and {tags} mark their medians."
+    return f"{about} Colours are classes, and {tags} mark where each is densest."
 
 
 def query_results(

@@ -46,12 +46,12 @@ def paragraph(text: str, room: float, size: float, most: int, bold: bool = False
     rest, lines = one_line(text), list[str]()
     while rest and len(lines) < most:
         length = _fitting_length(rest, room, size, bold)
-        if length < len(rest) and len(lines) == most - 1:
+        is_cut = length < len(rest) and len(lines) == most - 1
+        if is_cut:
             length = _fitting_length(rest, room - size, size, bold)
-            return "\n".join([*lines, f"{rest[:length].rstrip()}…"])
         if length < len(rest) and " " in rest[: length + 1]:
             length = rest.rindex(" ", 0, length + 1)
-        lines.append(rest[:length])
+        lines.append(rest[:length] + ("…" if is_cut else ""))
         rest = rest[length:].lstrip()
     return "\n".join(lines)
 

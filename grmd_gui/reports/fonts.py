@@ -11,7 +11,7 @@ from typing import Literal
 
 from fontTools.ttLib import TTFont
 from matplotlib import font_manager
-from matplotlib.font_manager import FontEntry
+from matplotlib.font_manager import FontEntry, FontProperties
 from matplotlib.ft2font import FT2Font, LoadFlags
 
 from grmd_gui.reports import truetype
@@ -53,6 +53,11 @@ def fonts_for(text: str, embedded: bool) -> Iterator[Fonts]:
     missing = wanted.difference(*(face.characters for face in faces))
     with ExitStack() as stack:
         families = [stack.enter_context(_registered(face, text, embedded)) for face in faces]
+        # Without a bold form of the boxes, matplotlib would warn of every bold text.
+        boxes = font_manager.findfont(FontProperties(family=[_BOXES]))
+        bold = FontEntry(boxes, name=_BOXES, weight=700, size="scalable")
+        font_manager.fontManager.ttflist.append(bold)
+        stack.callback(font_manager.fontManager.ttflist.remove, bold)
         yield Fonts([MAIN, *families, *([_BOXES] if wanted else [])], _notices(missing))
 
 

@@ -36,7 +36,8 @@ class Scored:
     def of_evaluations(cls, label: str, evaluations: Sequence[Evaluation]) -> "Scored":
         """One for each direction."""
         summaries = {found.direction: [Summary.of(found)] for found in evaluations}
-        return cls(label, evaluations[0].method.name, summaries)
+        method = evaluations[0].method
+        return cls(label, method.name, summaries, ours=method.is_own)
 
     def series(self, by_split: Array, with_spread: bool) -> Series:
         """`by_split` is (splits, n), with NaN where a split has no value."""

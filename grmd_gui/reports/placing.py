@@ -7,7 +7,7 @@ import numpy as np
 from grmd_gui.common.arrays import Array
 
 _STEPS = 120  # places tried along each side of the map
-_GAP = 2.5  # points kept clear around a name
+_GAP = 0.4  # ems kept clear around a name
 
 
 def free_places(anchors: Array, halves: Array, frame: Array, steps: int = _STEPS) -> Array:
@@ -40,7 +40,8 @@ def spread_names(axis: Any) -> int:
     """
     anchors = axis.transData.transform([name.xy for name in axis.texts])
     sizes = np.array([name.get_window_extent().size for name in axis.texts])
-    places = free_places(anchors, sizes / 2 + _GAP * axis.figure.dpi / 72, axis.bbox.get_points())
+    halves = sizes / 2 + _GAP * axis.figure.font_size * axis.figure.dpi / 72
+    places = free_places(anchors, halves, axis.bbox.get_points())
     for name, place in zip(axis.texts, places, strict=True):
         if np.isnan(place[0]):
             name.set_visible(False)

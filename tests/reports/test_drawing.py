@@ -81,6 +81,13 @@ def test_installed_fonts_draw_the_users_text(tmp_path, family, text, other):
     assert "LastResort" not in fonts.stdout
 
 
+def test_ours_is_bold_in_any_script_without_complaint(tmp_path, caplog):
+    needs("Noto Sans CJK JP")
+    series = Series("猫", np.ones(1), ours=True), Series("s", np.ones(1))
+    assert draw(Figure("bars", (Bars("", "MAP", ("a",), series),), ""), tmp_path / "a.svg") == []
+    assert "LastResort" not in (tmp_path / "a.svg").read_text("utf-8") and not caplog.records
+
+
 def title_marks(figure, path):
     """The sizes of the separate marks above the bars."""
     ink = pixels(figure, path) < 128

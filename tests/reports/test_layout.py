@@ -134,6 +134,18 @@ def test_a_figure_that_is_taller_than_a_page_says_so():
     assert "more than a page" in notice
 
 
+def test_six_grids_fit_one_column_with_each_direction_in_a_column_of_its_own():
+    ticks = ("0.0001", "0.001", "0.01", "0.1", "1", "10")
+    grids = tuple(
+        Heatmap(side, *pair, "MAP", ticks, ticks, np.eye(6), of_numbers=True)
+        for side in ("i2t", "t2i")
+        for pair in ("ba", "ca", "cb")
+    )
+    canvas = as_matplotlib(Figure("sensitivity", grids, "", 3), Size(3.3, 10))
+    assert [axis.get_title() for axis in canvas.axes[:6]] == ["i2t", "t2i"] * 3
+    assert canvas.notices == clipped(canvas) == overlapping(canvas) == []
+
+
 def test_heatmaps_share_one_colour_bar():
     canvas = as_matplotlib(figure_of("heatmaps"))
     meshes = [mesh for axis in canvas.axes[:2] for mesh in axis.findobj(QuadMesh)]

@@ -72,7 +72,7 @@ class BarPainter(Painter):
         series = self.panels[0].series
         handles = [found for found in axes[0].containers if hasattr(found, "patches")]
         strong = [at for at, look in enumerate(looks_of(series)) if look.strong]
-        add_legend(canvas, handles, [found.name for found in series], 1.6, strong)
+        add_legend(canvas, handles, [found.name for found in series], 2, strong)
 
     def height(self, panel: Bars, width: float) -> float:
         if len(self.panels) == 1:
@@ -86,7 +86,7 @@ class BarPainter(Painter):
             axis.set_ylim(0, self._top * (1 + em(SMALL) / height))
             for bars in [found for found in axis.containers if hasattr(found, "patches")]:
                 axis.bar_label(bars, fmt=value_text, fontsize=em(TINY), padding=1)
-        return name_columns(axis, panel.categories, each)
+        return name_columns(axis, panel.categories, each, self.panels[0].categories)
 
     def _least_width(self) -> float:
         panel = self.panels[0]

@@ -80,7 +80,7 @@ def draw_grid(canvas: Canvas, painter: Painter, columns: int, titled: bool) -> N
     height = painter.height(panels[0], across)
     for axis, panel in zip(axes, panels, strict=True):
         canvas.notices += painter.fit(axis, panel, across, height)
-        axis.set_title(paragraph(panel.title, across, em(), 3) if titled else "")
+        axis.set_title(_title(panel.title, across) if titled else "")
         axis.set_xlabel(paragraph(axis.get_xlabel(), across, em(), 2))
         axis.set_ylabel(paragraph(axis.get_ylabel(), height + em(), em(), 3))
     if grid.nrows > rows:
@@ -129,6 +129,14 @@ def _label_outer(axes: list[Any], panels: list[Any], painter: Painter, columns: 
         if below < len(panels) and painter.x_scale(panel) == painter.x_scale(panels[below]):
             axis.set_xlabel("")
             axis.tick_params(labelbottom=False)
+
+
+def _title(title: str, room: float) -> str:
+    """One that needs two lines breaks at its last comma, so that no phrase is parted."""
+    whole = paragraph(title, room, em(), 3)
+    if "\n" not in whole or ", " not in title:
+        return whole
+    return ",\n".join(paragraph(part, room, em(), 2) for part in title.rsplit(", ", 1))
 
 
 def _extent(axis: Any) -> tuple[float, float]:

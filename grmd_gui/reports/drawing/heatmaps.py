@@ -34,8 +34,8 @@ class HeatmapPainter(Painter):
     def most_columns(self, width: float) -> int:
         names = self._row_names(self.panels[0], width)
         labels = max(width_of(name, em(SMALL)) for name in names) + em(2)
-        cells = max(em(9), len(self.panels[0].columns) * em(SMALL) * 1.1) + em(0.6)
-        if len(set(map(self.y_scale, self.panels))) == 1:
+        cells = max(em(8), len(self.panels[0].columns) * em(SMALL) * 1.1) + em(0.6)
+        if len({panel.rows for panel in self.panels}) == 1:  # neighbours can share their names
             return int((width - labels) / cells)
         return int(width / (labels + cells))
 

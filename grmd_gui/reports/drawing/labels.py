@@ -37,6 +37,7 @@ def add_legend(
         loc="outside upper center",
         ncols=next(filter(fits, counts), 1),
         handlelength=handle_length,
+        handleheight=0.9,
         handletextpad=_GAPS[0],
         columnspacing=_GAPS[1],
     )
@@ -50,11 +51,15 @@ def short_names(
     return [cut(name, min(em(most), 0.38 * figure_width), em(SMALL)) for name in names]
 
 
-def name_columns(axis: Any, names: Sequence[str], each: float) -> list[str]:
-    """Level if they fit in `each` points, else slanted, else upright. Returns notices."""
+def name_columns(
+    axis: Any, names: Sequence[str], each: float, others: Sequence[str] = ()
+) -> list[str]:
+    """Level if they, and the `others` on further rows, fit in `each` points; else slanted; else
+    upright. Returns notices."""
     size, short = em(SMALL), short_names(names, axis.figure.get_figwidth() * 72)
     room, options = each - 0.4 * size, dict[str, Any]()
-    if all(width_of(word, size) <= room for name in names for word in one_line(name).split()):
+    words = one_line(" ".join([*names, *others])).split()
+    if all(width_of(word, size) <= room for word in words):
         wrapped = [paragraph(name, room, size, 3) for name in names]
         if not any(text.endswith("…") for text in wrapped):
             axis.set_xticks(range(len(names)), wrapped)

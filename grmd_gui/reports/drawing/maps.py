@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from matplotlib.lines import Line2D
+from scipy.spatial import KDTree
 
+from grmd_gui.common.arrays import Array
 from grmd_gui.reports.drawing.canvas import Canvas
 from grmd_gui.reports.drawing.grid import Painter
 from grmd_gui.reports.drawing.labels import add_legend
@@ -77,12 +79,18 @@ class MapPainter(Painter):
         return [notice] if named < classes else []
 
     def _name_classes(self, axis: Any, panel: Scatter) -> None:
-        """Rings each class's median, beside its name or its letter in the key, which suits grey."""
+        """Rings each class, beside its name or its letter in the key, which suits grey."""
         present, sizes = np.unique(panel.class_of, return_counts=True)
         for at in present[np.argsort(-sizes, kind="stable")][:_MOST_NAMES]:
-            centre, ink = np.median(panel.points[panel.class_of == at], axis=0), class_colour(at)
+            centre, ink = _densest(panel.points[panel.class_of == at]), class_colour(at)
             axis.plot(*centre, "o", color=ink, markeredgecolor="black", zorder=2.5)
             frame = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": ink, "lw": em(0.1)}
             name = ascii_uppercase[at] if self._is_keyed else panel.classes[at]
             text = cut(name, em(11), em(TINY))
             axis.annotate(text, centre, ha="center", va="center", size=em(TINY), bbox=frame)
+
+
+def _densest(points: Array) -> Array:
+    """The point that is nearest to a fifth of the rest. A median may lie between two clusters."""
+    distances, _ = KDTree(points).query(points, [1 + len(points) // 5])
+    return points[distances.argmin()]

@@ -23,9 +23,14 @@ _MARGIN = 1.5
 
 def draw_results(canvas: Canvas, panels: Sequence[Results]) -> None:
     width = canvas.get_figwidth() * 72
+    classes = {card.label for panel in panels for card in panel.cards[:SHOWN_RESULTS] if card.text}
+    widths = [
+        width_of(cut(name, width / 5, em(TINY)), em(TINY)) + em(0.6) for name in classes if name
+    ]
+    class_width = max(widths, default=0)
     for tallest, lines in _ROOMS:
         canvas.clear()
-        sheet = _Sheet(canvas.add_axes((0, 0, 1, 1)), width, em(tallest), lines)
+        sheet = _Sheet(canvas.add_axes((0, 0, 1, 1)), width, em(tallest), lines, class_width)
         for at, panel in enumerate(panels):
             sheet.add_row(panel, is_new_query=at == 0 or panel.query != panels[at - 1].query)
         if sheet.y <= PAGE_HEIGHT * 72:
@@ -38,8 +43,11 @@ def draw_results(canvas: Canvas, panels: Sequence[Results]) -> None:
 class _Sheet:
     """Fills an axis from the top down. Each part returns its height."""
 
-    def __init__(self, axis: Any, width: float, tallest: float, lines: int) -> None:
-        self.lines = lines
+    def __init__(
+        self, axis: Any, width: float, tallest: float, lines: int, class_width: float
+    ) -> None:
+        self.lines = 2 if width >= em(_WIDE) else lines
+        self.class_width = class_width  # of the column beside listed texts
         self.axis, self.right, self.tallest = axis, width - _MARGIN, tallest
         self.y, self.gap, self.is_wide = _MARGIN, em(0.4), width >= em(_WIDE)
 
@@ -84,7 +92,9 @@ class _Sheet:
         """Each in its own shape, standing on a common line."""
         pictures = [_opened(card, slot) for card in cards]
         shapes = [np.array(picture.size if picture else (1, 1)) for picture in pictures]
-        sizes = [shape * min((slot, min(1.2 * slot, self.tallest)) / shape) for shape in shapes]
+        pad = em(0.15)  # without it, the frame would be lost against a photograph
+        room = np.array([slot, min(1.2 * slot, self.tallest)]) - 2 * pad
+        sizes = [shape * min(room / shape) + 2 * pad for shape in shapes]
         bottom, footing = self.y + max(up for _, up in sizes), 0.0
         longest = max(
             width_of(f"{_heading(card)} {one_line(card.label)}", em(TINY)) for card in cards
@@ -96,7 +106,7 @@ class _Sheet:
             middle = x + at * (slot + self.gap) + slot / 2
             left = middle - across / 2
             if picture:
-                extent = left, left + across, bottom, bottom - up
+                extent = left + pad, left + across - pad, bottom - pad, bottom - up + pad
                 self.axis.imshow(picture, extent=extent, aspect="auto", interpolation="none")
             self._frame(card, left, bottom - up, across, up)
             words = between.join([_heading(card), cut(card.label, slot, em(TINY))]).strip()
@@ -106,10 +116,9 @@ class _Sheet:
 
     def _list(self, cards: Sequence[Card], x: float) -> float:
         """Texts, one under another. Their classes stand before them, or if narrow after."""
-        size, y = em(SMALL), self.y
+        size, y, column = em(SMALL), self.y, self.class_width
         indent = width_of("5 ✓ ★", size) + self.gap
-        labels = [cut(card.label, (self.right - x) / 3, em(TINY)) for card in cards]
-        column = max(width_of(text, em(TINY)) for text in labels) + 2 * self.gap
+        labels = [cut(card.label, column - em(0.5), em(TINY)) for card in cards]
         room = self.right - x - indent - column
         for card, label in zip(cards, labels, strict=True):
             self._text(_heading(card), x, y, SMALL, color=_INKS[card.relevant])

@@ -15,6 +15,7 @@ from grmd_gui.reports.overviews import Scored
 from grmd_gui.reports.plots import Card, Figure, Results
 from grmd_gui.studies import insight
 from grmd_gui.studies.analysis import Analysis
+from grmd_gui.studies.entries import with_ours
 from grmd_gui.studies.protocol import Protocol
 from grmd_gui.studies.results import Entry
 from grmd_gui.ui.state.views import Ranker, View
@@ -64,7 +65,7 @@ def _analysis(view: View, ranker: Ranker) -> Analysis:
     request = view.request
     return Analysis(
         view.dataset,
-        [Entry.of(ranker.settings)],
+        with_ours([Entry.of(ranker.settings)]),
         request.protocol,
         [request.direction],
         model=ranker.path,

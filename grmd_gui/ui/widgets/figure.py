@@ -66,7 +66,7 @@ class FigureView(QWidget):
     def show_figure(self, figure: Figure | None) -> None:
         self.figure = figure
         panels = figure.panels if figure else ()
-        if (shape := [type(panel) for panel in panels]) != self._shape:
+        if (shape := (figure and figure.columns, [type(panel) for panel in panels])) != self._shape:
             self._shape, self.plots, self._titles, self._grid = shape, [], [], QGridLayout()
             self._grid.setContentsMargins(0, 0, 0, 0)
             self._scroll.setWidget(holding(self._grid))
@@ -89,8 +89,9 @@ class FigureView(QWidget):
         plot.setMinimumHeight(190 if len(self.figure.panels) > 1 else 90)
         plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         plot.cell_clicked.connect(lambda x, y: self.cell_clicked.emit(position, x, y))
-        self._grid.addLayout(column(title, (plot, 1)), *divmod(position, self.figure.columns))
-        self._grid.setColumnStretch(position % self.figure.columns, 1)
+        columns = 2 if self.figure.columns == 4 else self.figure.columns  # a tab is no wide strip
+        self._grid.addLayout(column(title, (plot, 1)), *divmod(position, columns))
+        self._grid.setColumnStretch(position % columns, 1)
         title.setVisible(self._with_titles)
         self._draw(position)
         QTimer.singleShot(15, self, self._add_plot)
