@@ -1,6 +1,6 @@
 """The options that commands share, declared once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -75,6 +75,10 @@ class Reading:
         str | None, Option(help="minilm, tfidf, lda, a Hugging Face name or a folder.")
     ] = None
     seed: Annotated[int, Option(min=0, max=2**31, help="For splits and random starts.")] = 0
+    # The window applies them anyway, so asking for them is no new way to read its data.
+    edits: Annotated[
+        bool, Option("--edits", help="Apply the edits made in the window's Review tab.")
+    ] = field(default=False, compare=False)
 
     def choices(self) -> dict[str, Any]:
         """As `load_dataset` takes them."""
@@ -93,9 +97,11 @@ class Reading:
 
     def listing(self, name: str) -> "Listing":
         from grmd_gui.data.dataset import ImportOptions
-        from grmd_gui.data.loading import read_listing
+        from grmd_gui.data.loading import read_listing, with_stored_edits
 
-        return read_listing(name, ImportOptions(**self.choices()))
+        listing = read_listing(name, ImportOptions(**self.choices()))
+        finish = with_stored_edits if self.edits else _noting_edits
+        return replace(listing, finish=finish, needs_check=self.edits)
 
     def load(self, name: str) -> "Dataset":
         return self.listing(name).checked()
@@ -256,6 +262,19 @@ def guard_for(dataset: "Dataset", force: bool, model: Path | None = None) -> "Gu
 def refuse_idle_force(force: bool, output: object) -> None:
     if force and not output:
         raise InputError("--force would have no effect, since nothing is to be written.")
+
+
+def _noting_edits(dataset: "Dataset") -> "Dataset":
+    """Nothing depends on edits that were not asked for, so a fault in their file stops nothing."""
+    from grmd_gui.data.edit_store import stored_edits
+    from grmd_gui.data.edits import tally
+
+    try:
+        if made := tally(stored_edits(dataset)):
+            notify([f"{dataset.name} has edits that are not used here ({made}). Add --edits."])
+    except InputError as error:
+        notify([error])
+    return dataset
 
 
 def _cutoffs(top: list[str] | None) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from grmd_gui.common.arrays import MODALITIES, Array, Matrix, Modality
 from grmd_gui.common.errors import Roles
+from grmd_gui.data.edits import Edits
 from grmd_gui.data.names import SHARED, SPLITS
 
 GIVEN = "given"  # the encoder of features that came in the file
@@ -81,6 +82,9 @@ class Dataset:
     is_checked: bool = True
     pictures_are_keyed: bool = True  # false if they only illustrate features, which `keys` hash
     passed_over: tuple[str, ...] = ()  # files in its folder that were of no use
+    edits: Edits = field(default_factory=dict)  # the user's, which it holds
+    original: "Dataset | None" = None  # if it holds any: the same rows as the files give them
+    left_out: Array | None = None  # and (n,) bool, the items that are in no split and no search
 
     @staticmethod
     def from_arrays(
@@ -138,6 +142,23 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def as_read(self) -> "Dataset":
+        """Without the user's edits."""
+        return self if self.original is None else self.original
+
+    @property
+    def is_kept(self) -> Array:
+        """(n,) bool: false for the items that the user has left out."""
+        return np.ones(len(self), dtype=bool) if self.left_out is None else ~self.left_out
+
+    @property
+    def has_caption(self) -> Array:
+        """(n,) bool. Text features count as one."""
+        if self.texts is None or self.text_features is not None:
+            return np.ones(len(self), dtype=bool)
+        return np.array([bool(text) for text in self.texts], dtype=bool)
+
     @cached_property
     def picture_count(self) -> int:
         return len(np.unique(self.picture_of))
@@ -176,7 +197,10 @@ class Dataset:
         if (image, text) == (self.image_encoder, self.text_encoder):
             return self
         options = replace(self.options, image_encoder=image, text_encoder=text)
-        return replace(self, options=options, image_encoder=image, text_encoder=text)
+        original = self.original and self.original.with_encoders(image, text)
+        return replace(
+            self, options=options, image_encoder=image, text_encoder=text, original=original
+        )
 
     def label_of(self, row: int) -> str:
         """The item's class names joined by "|"; empty if it has none."""
@@ -224,11 +248,10 @@ class Dataset:
     def searchable(self, modality: Modality) -> Array:
         """The rows that a free query ranks: each picture's first, or each one with a text."""
         if modality == "image":
-            _, rows = np.unique(self.picture_of, return_index=True)
-        elif self.texts is not None and self.text_features is None:
-            rows = np.flatnonzero([bool(text) for text in self.texts])
+            kept = np.flatnonzero(self.is_kept)
+            rows = kept[np.unique(self.picture_of[kept], return_index=True)[1]]
         else:
-            rows = np.arange(len(self))
+            rows = np.flatnonzero(self.is_kept & self.has_caption)
         return rows[np.lexsort((self.keys[rows, 1], self.keys[rows, 0]))]
 
     def rows_in(self, *splits: str) -> Array:

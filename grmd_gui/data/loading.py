@@ -1,7 +1,7 @@
 """Opens a dataset."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from grmd_gui.data import pictures
 from grmd_gui.data.assembly import Draft, assemble
 from grmd_gui.data.choosing import read_file, read_folder
 from grmd_gui.data.dataset import Dataset, ImportOptions
+from grmd_gui.data.edit_store import stored_edits
+from grmd_gui.data.editing import edited
 from grmd_gui.data.names import ALL_TEST, NONE
 
 SAMPLE = "sample"
@@ -25,6 +27,7 @@ def load_dataset(
     image_encoder: str | None = None,
     text_encoder: str | None = None,
     seed: int = 0,
+    edits: bool = False,
 ) -> Dataset:
     """Read a feature file, table, COCO file or folder; or the word "sample".
 
@@ -37,6 +40,8 @@ def load_dataset(
         One model for both modalities, unless either has its own named.
     seed : int
         Deals the split where the files give none.
+    edits : bool
+        Apply the edits that were made in the window's Review tab.
 
     Raises
     ------
@@ -50,7 +55,12 @@ def load_dataset(
     True
     """
     encoders = image_encoder or encoder, text_encoder or encoder
-    return read_listing(path, ImportOptions(dict(mapping or {}), *encoders, seed)).checked()
+    listing = read_listing(path, ImportOptions(dict(mapping or {}), *encoders, seed))
+    return replace(listing, finish=with_stored_edits if edits else None).checked()
+
+
+def with_stored_edits(dataset: Dataset) -> Dataset:
+    return edited(dataset, stored_edits(dataset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +71,8 @@ class Listing:
     name: str
     source: str
     options: ImportOptions
+    finish: Callable[[Dataset], Dataset] | None = None  # a last step, such as applying edits
+    needs_check: bool = False  # a glance would not do, since edits go by the pictures' content
 
     @property
     def encoders(self) -> tuple[str, str]:
@@ -68,12 +80,13 @@ class Listing:
 
     def checked(self) -> Dataset:
         """Decodes every picture that has not been seen before."""
-        return assemble(self.draft, self.name, self.source, self.options)
+        dataset = assemble(self.draft, self.name, self.source, self.options)
+        return self.finish(dataset) if self.finish else dataset
 
     def at_once(self) -> Dataset:
         """Checked if that is quick, or else a glance."""
         is_quick = pictures.count_unchecked(self.draft.pictures or ()) <= _QUICKLY_CHECKED
-        return self.checked() if is_quick else self.glance()
+        return self.checked() if is_quick or self.needs_check else self.glance()
 
     def glance(self) -> Dataset:
         """At once, and fit only to be browsed and searched."""

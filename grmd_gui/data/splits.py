@@ -125,6 +125,8 @@ def folds(dataset: Dataset, gallery: Gallery | None = None, seed: int = 0) -> li
     """Validation partitions: the file's own, or each stratified fifth of the training split."""
     _require_scorable(dataset)
     _require_trainable(dataset, "hold out for validation")
+    if dataset.original:
+        return _following(dataset, folds(dataset.original, "test", seed), gallery)
     train, held = dataset.rows_in("train"), dataset.rows_in("val")
     if len(train) and len(held):
         return [_with_gallery(dataset, train, held, "validation", gallery)]
@@ -137,7 +139,36 @@ def tuning_folds(
     """Folds to choose parameters on. They hold none of the queries that then score `split`."""
     if split == "test":
         return folds(dataset, gallery, seed)
+    if dataset.original:
+        dealt = tuning_folds(dataset.original, split, "test", seed)
+        return _following(dataset, dealt, gallery, may_grow=False)
     return _fifths(dataset, partition(dataset, split, gallery, seed).fit, gallery, seed)
+
+
+def _following(
+    dataset: Dataset, dealt: list[Partition], gallery: Gallery | None, may_grow: bool = True
+) -> list[Partition]:
+    """For edited data, the folds that were `dealt` to its original, less the items that have left.
+    If they `may_grow`, items that have joined are fitted, unless their group is among the queries.
+    """
+    rows = dataset.rows_in("train", "val")
+    has_joined = (dataset.as_read.split[rows] == "") & may_grow
+    found = []
+    for fold in dealt:
+        queries = rows[np.isin(rows, fold.queries)]
+        is_apart = ~np.isin(dataset.groups[rows], dataset.groups[fold.queries])
+        fit = rows[np.isin(rows, fold.fit) | (has_joined & is_apart)]
+        if len(fit) and len(queries):
+            found.append(_with_gallery(dataset, fit, queries, "validation", gallery))
+    if not found:
+        raise InputError(f"The edits leave {dataset.name} too few training pairs to hold some out.")
+    return found
+
+
+def joined_to_training(split: Array, groups: Array, joining: Array) -> Array:
+    """`split` with the items that this mask marks in training, unless their group is in Test."""
+    is_apart = ~np.isin(groups, groups[(split == "test") & ~joining])
+    return np.where(joining, np.where(is_apart, "train", ""), split).astype("U5")
 
 
 def _fifths(dataset: Dataset, train: Array, gallery: Gallery | None, seed: int) -> list[Partition]:
@@ -166,6 +197,14 @@ def resplit(dataset: Dataset, seed: int) -> Dataset:
     """The same items, dealt anew into stratified training and test splits of the same sizes."""
     _require_scorable(dataset)
     _require_trainable(dataset, "deal anew")
+    if dataset.original:  # dealt as its original is, so that results on the two can be paired
+        original = resplit(dataset.original, seed)
+        is_used = dataset.split != ""
+        split = joined_to_training(
+            np.where(is_used, original.split, ""), dataset.groups, is_used & (original.split == "")
+        )
+        dataset = replace(dataset, original=original)
+        return _dealt(dataset, split, seed)
     rows = dataset.rows_in("train", "val", "test")
     test_share = dataset.split_counts()["test"] / len(rows)
     places = stratified_places(dataset.labels[rows], dataset.groups[rows], seed)
@@ -174,6 +213,10 @@ def resplit(dataset: Dataset, seed: int) -> Dataset:
         raise InputError(f"{dataset.name} has too few training pairs to deal anew.")
     split = dataset.split.astype("U5")
     split[rows] = np.where(is_training, "train", "test")
+    return _dealt(dataset, split, seed)
+
+
+def _dealt(dataset: Dataset, split: Array, seed: int) -> Dataset:
     fingerprint = f"{dataset.fingerprint}/{seed}"
     return replace(dataset, split=split, split_is_made=True, fingerprint=fingerprint)
 

@@ -86,7 +86,9 @@ class Runner:
             is_folder = name and "/" in name and beside(self.path, name).is_dir()
             encoders[option] = str(beside(self.path, name)) if is_folder else name
         source = SAMPLE if section.path == SAMPLE else beside(self.path, section.path)
-        dataset = load_dataset(source, mapping=section.map, seed=self.study.seed, **encoders)
+        dataset = load_dataset(
+            source, mapping=section.map, seed=self.study.seed, edits=section.edits, **encoders
+        )
         return replace(dataset, name=section.name or key)
 
     def _protocol(self, dataset: str) -> Protocol:

@@ -29,7 +29,7 @@ def save_study(comparison: Comparison, path: Path, guard: Guard) -> Written:
     dataset, protocol, folder = comparison.dataset, comparison.protocol, path.absolute().parent
     mapping, encoders = reading_options(dataset)
     source = SAMPLE if dataset.source == SAMPLE else _relative(Path(dataset.source), folder)
-    data = DatasetSection(path=source, name=dataset.name, map=mapping)
+    data = DatasetSection(path=source, name=dataset.name, map=mapping, edits=bool(dataset.edits))
     for option, name in encoders.items():
         setattr(data, option, _relative(name, folder) if isinstance(name, Path) else name)
     study = Study(

@@ -33,6 +33,7 @@ class DatasetSection(_Section):
     encoder: str | None = None
     image_encoder: str | None = None
     text_encoder: str | None = None
+    edits: bool = False
     # These take the place of the study's own.
     preset: str | None = None
     splits: Splits | None = None

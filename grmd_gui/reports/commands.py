@@ -86,6 +86,8 @@ def command(
         words.append(SAMPLE if each.source == SAMPLE else Path(each.source))
     words += _method_options(methods)
     words += _reading_words(dataset, with_encoders="--model" not in more)
+    if any(each.edits for each in (dataset, *others)):
+        words.append("--edits")
     if protocol.split != "test":
         words += ["--split", protocol.split]
     chosen = {
