@@ -3,6 +3,7 @@
 from functools import partial
 
 from grmd_gui.data.changes import Change
+from grmd_gui.ui.state.events import Event
 from grmd_gui.ui.state.jobs import Job, Loop
 from grmd_gui.ui.state.messages import Messages
 from grmd_gui.ui.state.opener import Opener
@@ -15,6 +16,7 @@ class DiskWatch:
     def __init__(self, loop: Loop, session: Session, opener: Opener, messages: Messages) -> None:
         self._session, self._opener, self._messages = session, opener, messages
         self._queue = loop.queue()
+        self.looking = Event()
         self.saved: Ranker | None = None  # the one that was last written to a model file
 
     def at_risk(self) -> str | None:
@@ -30,6 +32,7 @@ class DiskWatch:
 
     def look(self) -> None:
         """Takes in new pictures and captions. Edits too, unless a tuned model would be lost."""
+        self.looking.emit()
         workspace = self._session.workspace
         if workspace and workspace.dataset.is_checked and not self._is_busy():
             done = partial(self._act, workspace)
@@ -39,8 +42,8 @@ class DiskWatch:
         return bool(self._queue.jobs or self._opener.queue.jobs)
 
     def _act(self, workspace: Workspace, change: Change | None) -> None:
-        dataset = workspace.dataset
-        if workspace is not self._session.workspace or self._opener.queue.jobs:
+        dataset, now = workspace.dataset, self._session.workspace
+        if not now or now.watch is not workspace.watch or self._opener.queue.jobs:
             return
         ranker = self._session.request.ranker
         is_own_work = not ranker.model and not ranker.settings.is_default

@@ -79,7 +79,8 @@ class Memory:
     def _place(self) -> Place:
         request = self._session.request
         assert request.workspace
-        dataset, protocol, pinned = request.workspace.dataset, request.protocol, request.pinned
+        dataset = request.workspace.dataset.as_read  # edits are no change to its files
+        protocol, pinned = request.protocol, request.pinned
         if dataset.fingerprint not in self._sketches:
             self._sketches = {dataset.fingerprint: sketch_of(dataset)}
         is_chosen = request.ranker.model or not request.workspace.obstacle

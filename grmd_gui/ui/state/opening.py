@@ -7,7 +7,7 @@ from typing import Any
 
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.dataset import SEPARATE_ENCODERS, SHARED_ENCODER, Dataset, ImportOptions
-from grmd_gui.data.loading import SAMPLE, Listing, location_of, read_listing
+from grmd_gui.data.loading import SAMPLE, Listing, location_of, read_listing, with_stored_edits
 from grmd_gui.data.splits import Gallery
 from grmd_gui.evaluation.task import Relevance
 from grmd_gui.methods.settings import Settings
@@ -86,14 +86,22 @@ def prepare(opening: Opening, before: Request, saved: Saved) -> Opened:
     place = saved.place_of(dataset)
     if place and opening.resume and not opening.options and not saved.place(dataset.source):
         dataset = _with_encoders_of(place, dataset)
+    dataset, warnings = dataset.as_read, []
     try:
-        return _opened(opening, before, saved, Workspace(dataset))
+        mended = with_stored_edits(dataset)
+    except InputError as error:
+        mended, warnings = dataset, [str(error)]
+    if mended.edits:
+        with suppress(InputError):  # without its edits, it opens so that they can be taken back
+            return _opened(opening, before, saved, Workspace(mended))
+    try:
+        opened = _opened(opening, before, saved, Workspace(dataset))
+        return replace(opened, warnings=[*warnings, *opened.warnings])
     except InputError as error:
         if is_in_use or not is_lack(error):
             raise
-        return Opened(
-            answer(_unencoded(before, opening, Workspace(dataset, error))), [], Looks(), []
-        )
+        request = _unencoded(before, opening, Workspace(mended, error))
+        return Opened(answer(request), [], Looks(), warnings)
 
 
 def _listing(opening: Opening, saved: Saved) -> Listing:

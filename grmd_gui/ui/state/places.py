@@ -82,12 +82,12 @@ class Place:
         with some items more or fewer."""
         lowest = set(sorted({*self.sketch, *sketch})[:_SKETCH])
         shared = lowest & set(self.sketch) & set(sketch)
-        return self.fingerprint == dataset.fingerprint or 2 * len(shared) > len(lowest)
+        return self.fingerprint == dataset.as_read.fingerprint or 2 * len(shared) > len(lowest)
 
     def has_changed_to(self, dataset: Dataset) -> bool:
         """Format 1, which has no sketch, made other splits, so its fingerprints cannot tell."""
         same_reading = bool(self.sketch) and self.options == dataset.options
-        return same_reading and self.fingerprint != dataset.fingerprint
+        return same_reading and self.fingerprint != dataset.as_read.fingerprint
 
     def merged(self, newer: "Place") -> "Place":
         """The newer one, with the runs and the looks at Test of both."""

@@ -17,10 +17,12 @@ from grmd_gui.ui.state.history import History
 from grmd_gui.ui.state.jobs import Job, Loop
 from grmd_gui.ui.state.loader import Loader
 from grmd_gui.ui.state.memory import Memory
+from grmd_gui.ui.state.mending import Mending
 from grmd_gui.ui.state.messages import Messages
 from grmd_gui.ui.state.opener import Opener
 from grmd_gui.ui.state.opening import Opened, first_request
 from grmd_gui.ui.state.peeking import Looks, Peeking
+from grmd_gui.ui.state.reviewer import Reviewer
 from grmd_gui.ui.state.roster import Roster, own_methods
 from grmd_gui.ui.state.session import Session
 from grmd_gui.ui.state.views import Ranker, Request
@@ -40,6 +42,9 @@ class State:
         self.memory = Memory(loop, self.session, self.history, self.peeking, self.messages)
         self.opener = Opener(loop, self.session, self.memory, self.messages)
         self.disk = DiskWatch(loop, self.session, self.opener, self.messages)
+        self.mending = Mending(loop, self.session, self.messages)
+        self.reviewer = Reviewer(loop, self.jobs, self.session, self.mending, self.messages)
+        self.disk.looking.connect(self.mending.look)
         self.opener.opened.connect(self._begin)
         self.opener.model_opened.connect(self._use_model)
 

@@ -37,9 +37,14 @@ def is_lack(error: Exception) -> bool:
 class Workspace:
     """With a `lack` its encoders cannot run, so only its captions can be searched."""
 
-    def __init__(self, dataset: Dataset, lack: Exception | None = None) -> None:
+    def __init__(
+        self, dataset: Dataset, lack: Exception | None = None, unedited: "Workspace | None" = None
+    ) -> None:
         self.dataset, self.lack = dataset, lack
-        self.watch = Watch(dataset)
+        if dataset.original and not unedited:
+            unedited = Workspace(dataset.original, lack)
+        self.unedited: Workspace | None = unedited  # if its dataset has edits
+        self.watch: Watch = unedited.watch if unedited else Watch(dataset)
         self.is_encoded = dataset.is_checked and not lack
         self.so_far: Searcher | None = None  # what has been encoded of a glance
         self.pictures_done = 0
@@ -51,6 +56,11 @@ class Workspace:
         self._evaluations, self._others = Memo(3 if large else 12), Memo(8)
         self._has_fitted = False
         self._untrained: Finder | None = None
+
+    def holding(self, dataset: Dataset) -> "Workspace":
+        """For the same files with other edits, or with none."""
+        unedited = self.unedited or self
+        return Workspace(dataset, self.lack, unedited) if dataset.edits else unedited
 
     def experiment(self, protocol: Protocol) -> Experiment:
         """On the dataset's own split, and ready for quick refits."""
