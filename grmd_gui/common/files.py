@@ -19,7 +19,7 @@ _PARTIAL = f".grmd-{zlib.crc32(platform.node().encode()):x}-"
 
 
 def bundled(folder: str) -> Path:
-    """`resources` or `sample_data`: inside an installed package, beside it in a checkout."""
+    """`resources`, `docs` or `sample_data`: inside the installed package, or beside it."""
     return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
 
 

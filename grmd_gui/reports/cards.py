@@ -41,11 +41,13 @@ def item_card(dataset: Dataset, row: int, modality: Modality) -> Card:
     card, contents = Card(dataset.ids[row], label), dataset.contents(modality)
     if contents is None:
         return card
-    return (
-        replace(card, picture=contents[row])
-        if modality == "image"
-        else replace(card, text=contents[row])
-    )
+    card = replace(card, is_long=_has_long_texts(dataset))
+    if modality == "text":
+        return replace(
+            card, text=contents[row], thumbnail=dataset.pictures[row] if dataset.pictures else None
+        )
+    caption = dataset.texts[row] if dataset.texts else ""
+    return replace(card, picture=contents[row], caption=caption or contents[row].name)
 
 
 def result_card(
@@ -77,6 +79,12 @@ def merit_text(evaluation: Evaluation, position: int, brief: bool = False) -> st
     if evaluation.task.relevance == "pair":
         return f"#{1 / merit:,.0f}" if brief else f"partner at rank {1 / merit:,.0f}"
     return f"{merit:.2f}" if brief else f"{evaluation.headline.name.removeprefix('M')} {merit:.3f}"
+
+
+def _has_long_texts(dataset: Dataset) -> bool:
+    texts = dataset.texts or ()
+    lengths = sorted(len(text) for text in texts[:: 1 + len(texts) // 16] if text)
+    return bool(lengths) and lengths[len(lengths) // 2] > 45
 
 
 def _labels(dataset: Dataset, row: int, modality: Modality) -> Array:

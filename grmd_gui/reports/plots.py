@@ -221,6 +221,11 @@ class Card:
     partner: bool = False
     probability: float | None = None
     note: str = ""
+    # For the window:
+    caption: str = ""  # beneath a picture
+    thumbnail: Path | None = None  # beside a text
+    is_long: bool = False  # whether the dataset's texts mostly take several lines
+    merit: float | None = None  # how well it fares as a query, from 0 to 1
 
     @property
     def heading(self) -> str:

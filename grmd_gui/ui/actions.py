@@ -13,7 +13,8 @@ from grmd_gui.ui.state.state import State
 # What must be there for an action to be enabled.
 Need: TypeAlias = Literal[
     "nothing", "data", "task", "training", "labels", "parameters", "model", "scores", "classes",
-    "partners", "ranking", "result", "pictures", "text", "image", "past", "future",
+    "partners", "ranking", "result", "pictures", "text", "image", "past", "future", "results",
+    "files",
 ]  # fmt: skip
 
 
@@ -43,6 +44,19 @@ class Actions(QObject):
         if needs != "nothing":
             self._needs[action] = needs
         menu.addAction(action)
+        return action
+
+    def add_toggle(
+        self, menu: QMenu, text: str, turn: Callable[[bool], Any], is_on: Callable[[], bool]
+    ) -> QAction:
+        def flip() -> None:
+            turn(not is_on())
+            self.refresh()
+
+        action = self.add(menu, text, flip)
+        action.setCheckable(True)
+        self._groups.append(({True: action}, is_on))
+        menu.aboutToShow.connect(self.refresh)
         return action
 
     def add_choice(
@@ -96,6 +110,8 @@ class Actions(QObject):
             "pictures": bool(workspace and workspace.dataset.pictures and workspace.dataset.texts),
             "text": bool(view and not view.why_no_search("text")),
             "image": bool(view and not view.why_no_search("image")),
+            "results": bool(view and view.ranking),
+            "files": bool(view and view.ranking and view.dataset.pictures),
             "past": bool(editor.past),
             "future": bool(editor.future),
         }

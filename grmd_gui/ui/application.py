@@ -57,6 +57,7 @@ def open_window(
     loop = QtLoop()
     state = State(loop)
     try:
+        is_first_start = path is None and not state.memory.saved.last
         if path is None:
             state.opener.reopen(chosen)
         else:
@@ -64,7 +65,7 @@ def open_window(
         # Imported only now, so that the data loads meanwhile.
         from grmd_gui.ui.window import MainWindow
 
-        window = MainWindow(state, loop)
+        window = MainWindow(state, loop, is_first_start)
     except BaseException:
         loop.close()
         if not _open_windows:

@@ -1,8 +1,15 @@
 """The panels, and where each stands in the main window."""
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+)
 
+from grmd_gui.data.dataset import Dataset
+from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.panels.curves import CurvePanel
 from grmd_gui.ui.panels.history import HistoryPanel
 from grmd_gui.ui.panels.parameters import ParameterPanel
@@ -10,130 +17,172 @@ from grmd_gui.ui.panels.queries import QueryPanel
 from grmd_gui.ui.panels.results import ResultsPanel
 from grmd_gui.ui.panels.status import Activity
 from grmd_gui.ui.panels.tabs import Tabs
+from grmd_gui.ui.panels.top_bar import TopBar
 from grmd_gui.ui.state.state import State
-from grmd_gui.ui.state.views import View
-from grmd_gui.ui.theme import THEMES, apply_theme
-from grmd_gui.ui.widgets.controls import Banner
-from grmd_gui.ui.widgets.layout import column, holding
+from grmd_gui.ui.widgets.cards import USUAL_SIZE
+from grmd_gui.ui.widgets.controls import Banner, Elided
+from grmd_gui.ui.widgets.layout import column, holding, scroller
+from grmd_gui.ui.widgets.style import GAP, MARGIN, SMALL, THEMES, TIGHT, apply_theme
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
-_AREA = Qt.DockWidgetArea
-_AREAS = {
-    "Queries": _AREA.LeftDockWidgetArea,
-    "Parameters": _AREA.RightDockWidgetArea,
-    "History": _AREA.RightDockWidgetArea,
-    "Plots": _AREA.BottomDockWidgetArea,
-}
-# These tabs take the room of the docks that they have no use for.
-_SET_ASIDE = {
-    "Map": ("Plots",),
-    "Confusion": ("Plots",),
-    "Compare": ("Plots", "Parameters", "History"),
-    "Experiments": ("Plots", "Queries"),
-}
+PANES = ("Queries", "Parameters", "Plots")  # that the user may hide
+_FIRST_HINT = (
+    "Try typing “winter sports” in the search box. Or pick a query on the left, drag a slider on "
+    "the right, and watch its results change. File → Open folder takes your own pictures."
+)
 
 
 class Frame:
     def __init__(self, window: QMainWindow, state: State) -> None:
-        self.window, self.theme = window, "system"
-        self.thumbnails, self.banner, self.activity = Thumbnails(window), Banner(), Activity(state)
+        self.window, self._session, self.theme = window, state.session, "system"
+        self.hidden: set[str] = set()
+        self.thumbnails, self.activity = Thumbnails(window), Activity(state)
+        self.banner, self.hint = Banner(), Banner(is_hint=True)
+        self.errands = queue_for(window)  # small jobs, which must not wait behind long ones
+        self.top = TopBar(state)
         self.queries = QueryPanel(state, self.thumbnails)
         self.results = ResultsPanel(state, self.thumbnails)
-        self.parameters = ParameterPanel(state)
-        self.history = HistoryPanel(state)
-        self.curves = CurvePanel(state)
         self.tabs = Tabs(state, self.thumbnails, self.results)
-        window.setCentralWidget(holding(column(self.banner, (self.tabs, 1))))
-        window.statusBar().addPermanentWidget(self.activity)
-        panels = self.queries, self.parameters, self.history, self.curves
-        self.docks = {
-            title: _dock(title, panel, window) for title, panel in zip(_AREAS, panels, strict=True)
-        }
-        self._aside: list[QDockWidget] = []
-        self._is_scored = True
+        self.parameters = ParameterPanel(state)
+        self.curves, self.history = CurvePanel(state), HistoryPanel(state)
+        self.summary = Elided("About the data", scale=SMALL, quiet=True)
+        self._summarised: Dataset | None = None
+        self._lay_out()
 
         self.curves.class_clicked.connect(self.queries.filter_class)
-        self.tabs.currentChanged.connect(self._make_room)
-        self.queries.search.returnPressed.connect(self._show_results)
-        state.session.shown.connect(lambda: self._follow_view(state.session.view))
+        self.top.search.returnPressed.connect(self._show_results)
+        state.session.shown.connect(self._follow_view)
         state.messages.warned.connect(self.banner.say)
         state.messages.offered.connect(self.banner.say)
         state.messages.said.connect(lambda text: window.statusBar().showMessage(text, 15_000))
 
-    def arrange(self) -> None:
-        window, docks = self.window, self.docks
-        window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
-        window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
-        window.setTabPosition(_AREA.RightDockWidgetArea, QTabWidget.TabPosition.South)
-        for title, dock in docks.items():
-            dock.setFloating(False)
-            window.addDockWidget(_AREAS[title], dock)
-            dock.show()
-        window.tabifyDockWidget(docks["Parameters"], docks["History"])
-        docks["Parameters"].raise_()
-        window.resizeDocks(
-            [docks["Queries"], docks["Parameters"]], [262, 286], Qt.Orientation.Horizontal
-        )
-        height = max(215, window.height() * 3 // 10)
-        window.resizeDocks([docks["Plots"]], [height], Qt.Orientation.Vertical)
+    def _lay_out(self) -> None:
+        self.lower = QStackedWidget()  # the plots, or History in their place
+        self.lower.addWidget(self.curves)
+        self.lower.addWidget(self.history)
+        self.model = scroller("The model")
+        self.model.setWidget(holding(column(self.parameters, (self.lower, 1), margin=MARGIN)))
+        self.model.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.model.setMinimumWidth(self._ems(25))
+        centre = column(self.banner, self.hint, (self.tabs, 1), gap=TIGHT)
+        centre.setContentsMargins(MARGIN, TIGHT, GAP, TIGHT)
+        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for widget in (self.queries, holding(centre, "centre"), self.model):
+            self.splitter.addWidget(widget)
+        self.splitter.setStretchFactor(1, 1)
+        self.window.setCentralWidget(holding(column(self.top, (self.splitter, 1), gap=0)))
+        bar = self.window.statusBar()
+        bar.setSizeGripEnabled(False)
+        bar.setContentsMargins(GAP, 0, GAP, 0)
+        bar.addWidget(self.summary, 1)
+        bar.addPermanentWidget(self.activity)
 
-    def reveal(self, title: str) -> None:
-        self.docks[title].show()
-        self.docks[title].raise_()
+    def arrange(self) -> None:
+        """As at the first start."""
+        self.hidden = set()
+        self.results.sizer.setValue(USUAL_SIZE)
+        self._show_panes()
+        self._share_width()
+
+    def show_pane(self, title: str, shown: bool = True) -> None:
+        self.hidden = self.hidden - {title} if shown else self.hidden | {title}
+        self._show_panes()
+
+    def shows_pane(self, title: str) -> bool:
+        return title not in self.hidden
+
+    def show_history(self, shown: bool = True) -> None:
+        self.lower.setCurrentWidget(self.history if shown else self.curves)
+        self.show_pane("Parameters")
 
     def set_theme(self, name: str) -> None:
         self.theme = name
-        apply_theme(name)
+        apply_theme(self.window, name)
 
     def restore(self, layout: dict[str, str]) -> None:
         room = self.window.screen().availableSize()
         width, height = room.width() * 4 // 5, room.height() * 4 // 5
         self.window.resize(min(1440, max(1280, width)), min(900, max(720, height)))
-        self.arrange()
-        if layout.get("geometry") and layout.get("docks"):
-            self.window.restoreGeometry(QByteArray.fromHex(layout["geometry"].encode()))
-            self.window.restoreState(QByteArray.fromHex(layout["docks"].encode()))
-        if layout.get("theme") in THEMES.keys() - {"system"}:
-            self.set_theme(layout["theme"])
+        self.set_theme(layout["theme"] if layout.get("theme") in THEMES else "system")
+        if layout.get("geometry"):
+            self.window.restoreGeometry(_bytes(layout["geometry"]))
+        self._share_width()
+        if layout.get("panes"):
+            self.splitter.restoreState(_bytes(layout["panes"]))
+        if layout.get("size", "").isdecimal():
+            self.results.sizer.setValue(min(int(layout["size"]), self.results.sizer.maximum()))
+        self.hidden = set(layout.get("hidden", "").split()) | _closed_docks(layout.get("docks", ""))
+        self._show_panes()
 
     def saved_layout(self) -> dict[str, str]:
-        """For `restore`, with no dock set aside."""
-        self._put_back(self._aside)
         return {
-            "geometry": bytes(self.window.saveGeometry().toHex().data()).decode(),
-            "docks": bytes(self.window.saveState().toHex().data()).decode(),
+            "geometry": _hex(self.window.saveGeometry()),
+            "panes": _hex(self.splitter.saveState()),
+            "hidden": " ".join(sorted(self.hidden)),
+            "size": str(self.results.sizer.value()),
             "theme": self.theme,
         }
 
+    def greet(self) -> None:
+        self.hint.say(_FIRST_HINT)
+
+    def _ems(self, count: float) -> int:
+        return round(count * self.window.fontInfo().pixelSize())
+
+    def _share_width(self) -> None:
+        left, right = self._ems(20), self._ems(28.5)
+        self.splitter.setSizes([left, self.window.width() - left - right, right])
+
     def _show_results(self) -> None:
+        self.hint.hide()
         if self.tabs.title != "Map":  # which shows a search too
             self.tabs.open("Results")
 
-    def _follow_view(self, view: View | None) -> None:
-        is_scored = bool(view and view.evaluation)
-        if is_scored != self._is_scored:
-            self._is_scored = is_scored
-            self._make_room()
+    def _follow_view(self) -> None:
+        assert self._session.view
+        self._show_panes()
+        if (dataset := self._session.view.dataset) is not self._summarised:
+            if self._summarised and self._summarised.source != dataset.source:
+                self.hint.hide()
+            self._summarised = dataset
+            self.summary.setText(_summary(dataset))
 
-    def _make_room(self) -> None:
-        titles = _SET_ASIDE.get(self.tabs.title, () if self._is_scored else ("Plots",))
-        wanted = [self.docks[title] for title in titles]
-        self._put_back([dock for dock in self._aside if dock not in wanted])
-        for dock in wanted:
-            if not dock.isHidden() and not dock.isFloating():
-                self._aside.append(dock)
-                dock.hide()
-
-    def _put_back(self, docks: list[QDockWidget]) -> None:
-        self._aside = [dock for dock in self._aside if dock not in docks]
-        for dock in docks:
-            dock.show()
-        for dock in reversed(docks):
-            dock.raise_()
+    def _show_panes(self) -> None:
+        """They follow the data and the user, and never the tab."""
+        view, workspace = self._session.view, self._session.workspace
+        is_scored = not view or view.evaluation is not None
+        has_model = is_scored or bool(workspace and not workspace.obstacle)
+        has_plots = is_scored and "Plots" not in self.hidden
+        self.queries.setVisible(is_scored and "Queries" not in self.hidden)
+        self.model.setVisible(has_model and "Parameters" not in self.hidden)
+        self.curves.plots.setVisible(has_plots)
 
 
-def _dock(title: str, panel: QWidget, window: QMainWindow) -> QDockWidget:
-    dock = QDockWidget(title, window)
-    dock.setObjectName(title)
-    dock.setWidget(panel)
-    return dock
+def _summary(dataset: Dataset) -> str:
+    counts = {"pictures": dataset.picture_count, "captions": dataset.caption_count}
+    if dataset.pictures is None and dataset.picture_count == len(dataset):
+        counts = {"pairs": dataset.pair_count}
+    counts["classes"] = len(dataset.classes) if dataset.has_labels else 0
+    return " · ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+
+
+def _closed_docks(state: str) -> set[str]:
+    """Window state format 1 holds the panes as docks, in Qt's own bytes."""
+    if not state:
+        return set()
+    window = QMainWindow()
+    docks = [QDockWidget(title, window) for title in PANES]
+    for dock in docks:
+        dock.setObjectName(dock.windowTitle())
+        window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+        dock.show()
+    window.restoreState(_bytes(state))
+    return {dock.objectName() for dock in docks if dock.isHidden()}
+
+
+def _bytes(text: str) -> QByteArray:
+    return QByteArray.fromHex(text.encode())
+
+
+def _hex(data: QByteArray) -> str:
+    return bytes(data.toHex().data()).decode()

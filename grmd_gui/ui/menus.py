@@ -11,15 +11,16 @@ from grmd_gui.data.dataset import SEPARATE_ENCODERS, SHARED_ENCODER
 from grmd_gui.data.loading import SAMPLE
 from grmd_gui.reports.figures import TITLES
 from grmd_gui.ui.actions import Actions, Need
-from grmd_gui.ui.commands import browsing, opening, saving, tuning
+from grmd_gui.ui.commands import acting, browsing, opening, saving, tuning
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.dialogs.adding import AddDialog
-from grmd_gui.ui.frame import Frame
-from grmd_gui.ui.panels.queries import MATCHES
-from grmd_gui.ui.panels.tabs import OF_CLASSES
+from grmd_gui.ui.dialogs.help import Manual, Shortcuts
+from grmd_gui.ui.frame import PANES, Frame
+from grmd_gui.ui.panels.top_bar import MATCHES
 from grmd_gui.ui.state.state import State
-from grmd_gui.ui.theme import THEMES
 from grmd_gui.ui.widgets.controls import button_for
+from grmd_gui.ui.widgets.icons import icon
+from grmd_gui.ui.widgets.style import THEMES
 
 _Key = QKeySequence.StandardKey
 _EXPORTS: dict[str, tuple[str, Need]] = {
@@ -32,6 +33,12 @@ _EXPORTS: dict[str, tuple[str, Need]] = {
     "map": ("&Map…", "scores"),
     "confusion": ("Class con&fusion…", "classes"),
 }
+_SELECTIONS: dict[str, tuple[str, Need]] = {
+    "files": ("Selected results as f&iles…", "files"),
+    "csv": ("Selected results as CS&V…", "results"),
+    "html": ("Selected results as a &web page…", "results"),
+}
+_TABS: dict[str, Need] = {"Results": "nothing", "Review": "data"}
 _GALLERIES = {
     None: "&Default",
     "test": "The &queries' own split",
@@ -57,10 +64,13 @@ class Menus:
         bar = frame.window.menuBar()
         self._file(bar.addMenu("&File"))
         self._query(bar.addMenu("&Query"))
+        self._result(bar.addMenu("&Result"))
         self._model(bar.addMenu("&Model"))
         self._evaluate(bar.addMenu("&Evaluate"))
         self._view(bar.addMenu("&View"))
-        self.actions.add(bar.addMenu("&Help"), "&About GRMD Explorer", self._about)
+        self._help(bar.addMenu("&Help"))
+        frame.results.viewed.connect(self._do(acting.view_result))
+        frame.queries.viewed.connect(self._do(acting.view_query))
         state.memory.recent_changed.connect(self._list_recent)
         self._list_recent()
         self.actions.refresh()
@@ -83,12 +93,22 @@ class Menus:
         add("Open the s&ample", partial(open_path, SAMPLE))
         self.recent = menu.addMenu("Open &recent")
         add("Re&load", do(opening.reload), "F5", needs="data")
+        self._frame.top.dataset.setMenu(opening_menu := QMenu(window))
+        opening_menu.addActions(menu.actions())
         menu.addSeparator()
         add("Open &model…", pick_model, "Ctrl+Shift+M")
         tip = "Refit on all the training data, and save."
         add("&Save model…", do(saving.save_model), _Key.Save, needs="model", tip=tip)
-        export = partial(self.actions.add, menu.addMenu("&Export"))
+        exports = menu.addMenu("&Export")
+        self._frame.top.export.setMenu(exports)
+        export = partial(self.actions.add, exports)
         export("What is on &show…", do(saving.export_current), "Ctrl+E", needs="data")
+        exports.addSeparator()
+        self._selection_exports = [
+            export(text, do(acting.export_selected, kind), needs=need)
+            for kind, (text, need) in _SELECTIONS.items()
+        ]
+        exports.addSeparator()
         self.exports = {
             kind: export(text, do(saving.export_figure, kind), needs=need)
             for kind, (text, need) in _EXPORTS.items()
@@ -127,23 +147,29 @@ class Menus:
         add("Browse all pict&ures", browser.browse, "Ctrl+B", needs="pictures")
         add("&Back", browser.back, _Key.Back, needs="data")
         add("Show a&ll queries", frame.queries.clear_filters, needs="scores")
+
+    def _result(self, menu: QMenu) -> None:
+        frame, browser, do = self._frame, self._state.browser, self._do
+        add = partial(self.actions.add, menu, needs="ranking")
+        on_result = partial(browsing.on_result, frame)
+        add("&View large", do(acting.view_result), needs="results").setIcon(icon("enlarge"))
+        add("&Copy", do(acting.copy), _Key.Copy, needs="results").setIcon(icon("copy"))
+        add("Copy &path", do(acting.copy_paths), "Ctrl+Shift+C", needs="files")
+        reveal = add("Show in f&older", do(acting.reveal), "Ctrl+Shift+F", needs="files")
+        reveal.setIcon(icon("folder"))
         menu.addSeparator()
-        add, on_result = partial(add, needs="ranking"), partial(browsing.on_result, frame)
-        frame.results.card_actions = [
-            add(
-                "&Use this result as the query", partial(on_result, browser.follow), needs="result"
-            ),
-            add(
-                "Find pictures like th&is",
-                partial(on_result, browser.find_like),
-                "Ctrl+L",
-                needs="result",
-            ),
-            add("&Why this result…", do(browsing.explain), "Ctrl+Shift+W"),
-            add("Mark as &right", partial(on_result, partial(browser.mark, right=True)), "Ctrl+="),
-            add("Mark as wron&g", partial(on_result, partial(browser.mark, right=False)), "Ctrl+-"),
-            add("Clear &marks", browser.clear_marks),
-        ]
+        add("&Use this result as the query", partial(on_result, browser.follow), needs="result")
+        like = partial(on_result, browser.find_like)
+        add("Find pictures like &this", like, "Ctrl+L", needs="result").setIcon(icon("search"))
+        add("W&hy this result…", do(browsing.explain), "Ctrl+Shift+W")
+        menu.addSeparator()
+        add("Mark as &right", partial(on_result, partial(browser.mark, right=True)), "Ctrl+=")
+        add("Mark as wron&g", partial(on_result, partial(browser.mark, right=False)), "Ctrl+-")
+        add("Clear &marks", browser.clear_marks)
+        menu.addSeparator()
+        menu.addActions(self._selection_exports)
+        frame.results.card_actions = menu.actions()
+        frame.results.chosen.setMenu(menu)
 
     def _model(self, menu: QMenu) -> None:
         editor, history, session = self._state.editor, self._state.history, self._state.session
@@ -160,6 +186,7 @@ class Menus:
             self._encoders_in_use,
             needs=dict.fromkeys(_ENCODERS, "pictures"),
         )
+        self._frame.top.encoders.setMenu(encoders)
         self.actions.add(encoders, "&Others…", do(opening.import_dataset), needs="data")
         tip = "Search the parameters by cross-validation on training data."
         tune = add("Auto-&tune", do(tuning.auto_tune), "Ctrl+T", needs="parameters", tip=tip)
@@ -179,8 +206,21 @@ class Menus:
         )
         add("Unp&in", partial(history.pin, None), needs="data")
         add("&Name this run…", do(tuning.name_run), "F2", needs="scores")
-        for text, action in {"Auto-tune": tune, "Pin": pin, "Undo": undo, "Reset": reset}.items():
-            self._frame.parameters.add_button(button_for(action, text))
+        frame = self._frame
+        runs = self.actions.add_toggle(
+            menu,
+            "&History",
+            frame.show_history,
+            lambda: frame.lower.currentWidget() is frame.history,
+        )
+        runs.setStatusTip("The runs tried so far, in place of the plots.")
+        buttons = [button_for(tune, "Auto-tune", kind="primary")]
+        buttons += [
+            button_for(action, action.iconText().split()[0]) for action in (pin, undo, runs)
+        ]
+        for widget in buttons:
+            frame.parameters.buttons.addWidget(widget)
+        frame.parameters.folded.layout().addWidget(button_for(reset, "Reset parameters"))  # type: ignore[union-attr]
 
     def _evaluate(self, menu: QMenu) -> None:
         frame, browser, session = self._frame, self._state.browser, self._state.session
@@ -214,23 +254,38 @@ class Menus:
             tip="Clear the notice on test figures.",
         )
         menu.addSeparator()
-        add("Run the &comparison", lambda: frame.tabs.open("Compare").run(), needs="task")
-        add("Run the &experiment", lambda: frame.tabs.open("Experiments").run(), needs="classes")
+        add("Run the &comparison", lambda: frame.tabs.open("Compare").run(), needs="scores")
+        add("Run the &experiment", lambda: frame.tabs.open("Experiments").run(), needs="parameters")
         add("Cancel what is runnin&g", frame.activity.escape, "Esc")
 
     def _view(self, menu: QMenu) -> None:
         frame = self._frame
         for position, title in enumerate(frame.tabs.titles, 1):
-            needs: Need = "labels" if title in OF_CLASSES else "nothing"
+            needs = _TABS.get(title, "scores")
             self.actions.add(
                 menu, title, partial(frame.tabs.open, title), f"Ctrl+{position}", needs=needs
             )
         menu.addSeparator()
-        menu.addActions([dock.toggleViewAction() for dock in frame.docks.values()])
+        for text, step, key in (
+            ("La&rger results", 1, "Ctrl+]"),
+            ("&Smaller results", -1, "Ctrl+["),
+        ):
+            self.actions.add(menu, text, partial(frame.results.step_size, step), key)
+        menu.addSeparator()
+        for title in PANES:
+            self.actions.add_toggle(
+                menu, title, partial(frame.show_pane, title), partial(frame.shows_pane, title)
+            )
         self.actions.add(menu, "Reset the &layout", frame.arrange)
         self.actions.add_choice(
             menu.addMenu("&Theme"), THEMES, frame.set_theme, lambda: frame.theme
         )
+
+    def _help(self, menu: QMenu) -> None:
+        window, add = self._frame.window, partial(self.actions.add, menu)
+        add("&Manual", lambda: Manual(window).show(), "F1")
+        add("&Shortcuts", lambda: Shortcuts(window, window.menuBar().actions()).show(), "Ctrl+/")
+        add("&About GRMD Explorer", self._about)
 
     def _encoders_in_use(self) -> tuple[str, str] | None:
         request = self._state.session.request

@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
 _Key = QKeySequence.StandardKey
-_FOR_TYPING = (_Key.Undo, _Key.Redo, _Key.Paste, _Key.Cancel)
+_FOR_TYPING = (_Key.Undo, _Key.Redo, _Key.Copy, _Key.Paste, _Key.Cancel)
 
 
 class ShortcutKeeper(QObject):

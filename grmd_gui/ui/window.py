@@ -23,7 +23,7 @@ class MainWindow(QMainWindow):
     results_shown = Signal()  # the ranked list and plots show the newest parameters
     closed = Signal()
 
-    def __init__(self, state: State, loop: QtLoop) -> None:
+    def __init__(self, state: State, loop: QtLoop, is_first_start: bool = False) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowTitle("GRMD Explorer")
@@ -32,6 +32,8 @@ class MainWindow(QMainWindow):
         self.state, self.frame = state, Frame(self, state)
         self.frame.restore(state.memory.saved.layout)
         self.menus = Menus(self.frame, state)
+        if is_first_start:
+            self.frame.greet()
         self._closing = False
         self._workspace: Workspace | None = None
 
@@ -39,7 +41,8 @@ class MainWindow(QMainWindow):
         self._looking = QTimer(self, interval=_LOOK_EVERY)
         self._looking.timeout.connect(state.disk.look)
         self._looking.start()
-        self.frame.queries.search.installEventFilter(self)
+        self.frame.top.search.installEventFilter(self)
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         state.session.shown.connect(self._entitle)
         state.session.caught_up.connect(self.results_shown.emit)
         state.opener.unclear.connect(partial(opening.import_dataset, self.frame, state))
@@ -65,6 +68,9 @@ class MainWindow(QMainWindow):
         """As the switch does: "validation" or "test"."""
         self.state.browser.set_protocol(split=split.lower())
 
+    def _follow_system_theme(self) -> None:
+        self.frame.set_theme(self.frame.theme)
+
     def _entitle(self) -> None:
         workspace = self.state.session.workspace
         if workspace and workspace is not self._workspace:
@@ -72,7 +78,6 @@ class MainWindow(QMainWindow):
                 self.frame.thumbnails.clear()
             self._workspace = workspace
             self.setWindowTitle(f"{workspace.dataset.name} – GRMD Explorer")
-            self.state.messages.say("; ".join(workspace.dataset.summary()[:2]))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Pasting a picture works even while the search box has the focus."""

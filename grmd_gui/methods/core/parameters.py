@@ -23,6 +23,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
     tuned: bool = True
     typical: float | None = None  # of an AUTO default: where tuning starts; an int if whole
+    word: str = ""  # a plain one, to stand beside a label that is a letter
     name: str = ""  # filled in from the field
 
     @property
@@ -104,6 +105,7 @@ def number(
     scale: Scale = "log",
     tuned: bool = True,
     typical: float | None = None,
+    word: str = "",
 ) -> Any:
     """A numeric field; a whole number if `default`, or for AUTO `typical`, is an `int`.
 
@@ -111,7 +113,7 @@ def number(
     """
     if low >= high or (scale != "linear" and low <= 0):
         raise ValueError('A range must rise, and start above 0 unless scale="linear".')
-    parameter = Parameter(label, help, default, low, high, scale, tuned=tuned, typical=typical)
+    parameter = Parameter(label, help, default, low, high, scale, (), tuned, typical, word)
     return field(default=default, metadata={"parameter": parameter})
 
 

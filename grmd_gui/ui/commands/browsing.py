@@ -3,15 +3,13 @@
 from collections.abc import Callable
 
 from grmd_gui.ui.dialogs.attributes import AttributeDialog
-from grmd_gui.ui.dialogs.why import WhyDialog
 from grmd_gui.ui.frame import Frame
 from grmd_gui.ui.state.state import State
 
 
 def focus_search(frame: Frame, state: State) -> None:
-    frame.reveal("Queries")
-    frame.queries.search.setFocus()
-    frame.queries.search.selectAll()
+    frame.top.search.setFocus()
+    frame.top.search.selectAll()
 
 
 def search_by_attributes(frame: Frame, state: State) -> None:
@@ -28,6 +26,8 @@ def on_result(frame: Frame, action: Callable[[int], None]) -> None:
 
 
 def explain(frame: Frame, state: State) -> None:
+    from grmd_gui.ui.dialogs.why import WhyDialog  # whose plots are slow to import
+
     view, row = state.session.view, frame.results.current_row()
     if view and row is not None:
         WhyDialog(frame.window, frame.thumbnails, view, row).show()

@@ -50,7 +50,7 @@ def export_current(frame: Frame, state: State) -> None:
     if title in ("Compare", "Experiments"):
         frame.tabs.pages[title].ask_export()
     else:
-        export_figure(frame, state, title.lower() if title in ("Map", "Confusion") else "query")
+        export_figure(frame, state, getattr(frame.tabs.pages[title], "extra", "") or "query")
 
 
 def export_figure(frame: Frame, state: State, kind: str) -> None:

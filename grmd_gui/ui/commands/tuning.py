@@ -43,7 +43,7 @@ def auto_tune(frame: Frame, state: State) -> None:
 
 
 def name_run(frame: Frame, state: State) -> None:
-    frame.reveal("History")
+    frame.show_history()
     frame.history.start_naming()
 
 

@@ -69,7 +69,7 @@ class AttributeDialog(Dialog):
                 item, rank=rank + 1, score=found.scores[rank], relevant=bool(found.complete[rank])
             )
 
-        self.grid.show_cards(len(found.rows), card, 112)
+        self.grid.show_cards(len(found.rows), card)
         self.grid.scrollToTop()
         self.status.setText(
             f"Every picture is ranked; ✓ has all the attributes. NDCG@{NDCG_AT} over the "

@@ -127,12 +127,10 @@ class ImportDialog(Dialog):
             choice.setEnabled(dataset.contents(side) is not None)
         shown: Modality = "image" if dataset.pictures else "text"
         rows = dataset.searchable("image")[:500]
-        texts = dataset.texts or [""] * len(dataset)
         self.grid.show_cards(
             len(rows),
             lambda at: replace(
                 item_card(dataset, rows[at], shown),
-                text=texts[rows[at]],
                 note=str(dataset.split[rows[at]]),
             ),
         )

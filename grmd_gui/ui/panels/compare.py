@@ -28,8 +28,8 @@ from grmd_gui.studies.tuning import COMPARISON_BUDGET
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.dialogs.adding import AddDialog
 from grmd_gui.ui.loop import queue_for
-from grmd_gui.ui.panels.insight import Tab
 from grmd_gui.ui.panels.side_by_side import SideBySide
+from grmd_gui.ui.panels.tab import Tab
 from grmd_gui.ui.state import comparisons
 from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.state.state import State
@@ -105,7 +105,7 @@ class CompareTab(Tab):
         controls.setFixedWidth(
             self.fontMetrics().horizontalAdvance("Match graph-style  (reconstructed)") + 40
         )
-        self.setLayout(row(controls, (column((self.pages, 1), self.caption), 1), margin=6))
+        self.setLayout(row(controls, (column((self.pages, 1), self.caption), 1)))
         self.table.cellActivated.connect(self._browse)
         self.pages.currentChanged.connect(self._draw_figure)
         state.roster.changed.connect(self._list_methods)

@@ -6,7 +6,7 @@ from grmd_gui.studies.analysis import Analysis
 from grmd_gui.studies.entries import with_ours
 from grmd_gui.studies.results import Entry
 from grmd_gui.ui.dialogs import files
-from grmd_gui.ui.panels.insight import Tab
+from grmd_gui.ui.panels.tab import Tab
 from grmd_gui.ui.state.exports import remarked
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.state.views import Ranker, View
@@ -46,7 +46,7 @@ class ExperimentsTab(Tab):
         )
         controls = row(self.kind, self.start, self.export, (self.about, 1))
         self.varying = VaryingControls()
-        self.setLayout(column(controls, self.varying, (self.figure, 1), self.caption, margin=6))
+        self.setLayout(column(controls, self.varying, (self.figure, 1), self.caption))
         self.kind.chosen.connect(self._show)
         self.figure.cell_clicked.connect(self._go_to)
         self._show()

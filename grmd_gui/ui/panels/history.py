@@ -3,11 +3,15 @@
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
+from grmd_gui.common.arrays import DIRECTIONS
+from grmd_gui.methods.settings import Settings
 from grmd_gui.reports.figures import TITLES
 from grmd_gui.ui.state.history import Run
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.widgets.controls import Text, button, named, tooltip
+from grmd_gui.ui.widgets.icons import icon
 from grmd_gui.ui.widgets.layout import column, row
+from grmd_gui.ui.widgets.style import SMALL
 
 
 class HistoryPanel(QWidget):
@@ -17,8 +21,7 @@ class HistoryPanel(QWidget):
         self._runs: list[Run] = []
         self.list = named(QTreeWidget(), "Runs")
         self.list.setRootIsDecorated(False)
-        self.list.setUniformRowHeights(True)
-        self.list.setHeaderLabels(["Run", "MAP", "Earlier", ""])
+        self.list.setHeaderLabels(["Run", "MAP", "Earlier"])
         self.list.headerItem().setToolTip(
             2, tooltip("Before the data, its encoders or its split changed.")
         )
@@ -26,15 +29,14 @@ class HistoryPanel(QWidget):
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
-        self.source = Text(quiet=True)
+        self.list.setWordWrap(True)
+        self.source = Text(scale=SMALL, quiet=True)
         self.go = button(
             "Return to", self.return_to, "Put the sliders back where this run had them."
         )
         self.pin = button("Pin", self._pin, "Measure every change against this run.")
         self.rename = button("Name…", self.start_naming)
-        self.setLayout(
-            column(self.source, (self.list, 1), row(self.go, self.pin, self.rename), margin=6)
-        )
+        self.setLayout(column(self.source, (self.list, 1), row(self.go, self.pin, self.rename)))
         self.list.itemActivated.connect(self.return_to)
         self.list.itemChanged.connect(self._named)
         state.history.changed.connect(self._show)
@@ -79,21 +81,35 @@ class HistoryPanel(QWidget):
                 earlier = run.earlier_score_like(evaluation) if evaluation else None
                 if earlier is not None:
                     self.list.showColumn(2)
-                method = run.ranker.settings[request.direction]
-                values = [f"{p.label} {method[name]}" for name, p in method.parameters().items()]
-                title = (
-                    run.ranker.path.name
-                    if run.ranker.path
-                    else f"{method.label()}: {', '.join(values[:4])}".removesuffix(": ")
-                )
+                label, changes = run.ranker.settings.method.label(), _changes(run.ranker.settings)
+                title = f"{label}: {', '.join(changes) or 'defaults'}"
+                title = run.ranker.path.name if run.ranker.path else title
                 texts = [
                     run.name or title,
                     "" if value is None else f"{value:.3f}",
                     "" if earlier is None else f"{earlier:.3f}",
-                    "pinned" if run.ranker == request.pinned else "",
                 ]
                 item = QTreeWidgetItem(self.list, texts)
+                if run.ranker == request.pinned:
+                    item.setIcon(0, icon("pin"))
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                item.setToolTip(0, tooltip(run.name, method.label(), *values))
+                item.setToolTip(0, tooltip(run.name, label, *changes))
                 if run.ranker == request.ranker:
                     self.list.setCurrentItem(item)
+
+
+def _changes(settings: Settings) -> list[str]:
+    """What tells a run from the method's defaults."""
+    if not settings.method.parameters() or settings.is_default:
+        return []
+    if settings.preset:
+        return [f"{settings.preset} preset"]
+    usual, changes = Settings.of(settings.method), []
+    for name, parameter in settings.method.parameters().items():
+        values = {side: settings[side][name] for side in DIRECTIONS}
+        changed = [side for side in DIRECTIONS if values[side] != usual[side][name]]
+        if changed and values["i2t"] == values["t2i"]:
+            changes.append(f"{parameter.symbol} {values['i2t']}")
+        else:
+            changes += [f"{parameter.symbol} {values[side]} ({side.upper()})" for side in changed]
+    return changes

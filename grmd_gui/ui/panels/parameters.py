@@ -1,17 +1,16 @@
-"""The right dock: method, preset and parameters, built from the method's declaration."""
+"""On the right: the method, its score, and its parameters as it declares them."""
 
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import AUTO
 from grmd_gui.methods.settings import Settings, presets
-from grmd_gui.reports.figures import TITLES
 from grmd_gui.studies.sweeps import sweep
 from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.panels.score import ScorePanel
@@ -19,11 +18,18 @@ from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.state.views import Ranker
 from grmd_gui.ui.state.workspace import LARGE
-from grmd_gui.ui.widgets.controls import Choice, Text, button, tooltip
-from grmd_gui.ui.widgets.layout import column, holding, row, scroller
+from grmd_gui.ui.widgets.controls import Choice, Switch, Text, button, tooltip
+from grmd_gui.ui.widgets.icons import icon
+from grmd_gui.ui.widgets.layout import column, holding, row
 from grmd_gui.ui.widgets.slider import ParameterRow
+from grmd_gui.ui.widgets.style import SMALL, TIGHT
 
 TRACE_POINTS = 21
+_IN_SIGHT = 4  # sliders; any others fold away
+_RELEVANCES = {
+    "class": ("Same class", "A result is right if it shares a class with the query."),
+    "pair": ("Own partner", "Only the query's own picture or caption is right."),
+}
 
 
 class ParameterPanel(QWidget):
@@ -37,30 +43,30 @@ class ParameterPanel(QWidget):
         self._unavailable: object = None
         self._idle = queue_for(self)
 
-        self.method = Choice("Method")
+        self.method = Choice("Method", brief=True)
         self._list_methods()
+        self.method.setMinimumContentsLength(5)
+        self.relevance = Switch("Relevant means", _RELEVANCES)
         self.offer = button(
             "Try calibrated matching",
             lambda: state.editor.set_method("calibrated"),
             "This project's own method. It needs no tuning, and usually ranks better than GRMD.",
         )
-        self.about = Text(quiet=True)
-        self._scroll = scroller("Parameters")
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._buttons = row()
-        self._buttons.setSpacing(2)
-        line = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
-        parts = (
-            self.score,
-            line,
-            self.method,
-            self.offer,
-            self.about,
-            (self._scroll, 1),
-            self._buttons,
+        self.about = Text(scale=SMALL, quiet=True)
+        self._sliders, self._rarer = column(), column(self.offer)
+        self.buttons, self.folded = row(gap=TIGHT), holding(self._rarer)
+        self.folded.hide()
+        self._forms: list[QWidget] = []
+        self.more = button(
+            "More", self._fold, "Rarer parameters, and presets.", picture="down", kind="flat"
         )
-        self.setLayout(column(*parts, margin=6))
+        self.more.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+        choices = row((self.method, 1), self.relevance)
+        buttons = row(self.buttons, None, self.more, gap=0)
+        parts = self.score, self._sliders, buttons, self.folded, self.about, self.score.notices
+        self.setLayout(column(choices, *parts))
 
+        self.relevance.chosen.connect(lambda name: state.browser.set_protocol(relevance=name))
         self.method.chosen.connect(state.editor.set_method)
         state.roster.changed.connect(self._list_methods)
         state.session.requested.connect(self._follow_request)
@@ -69,10 +75,9 @@ class ParameterPanel(QWidget):
         state.opener.queue.changed.connect(self._idle.cancel)
         self._follow_request()
 
-    def add_button(self, widget: QPushButton) -> None:
-        """Into the row beneath the sliders, which is shared out by the lengths of their texts."""
-        widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance(widget.text()) + 14)
-        self._buttons.addWidget(widget, len(widget.text()) + 2)
+    def _fold(self) -> None:
+        self.folded.setVisible(self.folded.isHidden())
+        self.more.setIcon(icon("down" if self.folded.isHidden() else "up"))
 
     def _list_methods(self) -> None:
         self.method.offer(self.state.roster.options())
@@ -86,9 +91,8 @@ class ParameterPanel(QWidget):
 
     def _build(self, method: type[Method]) -> None:
         self._built, self.rows, self.choices, self._traces = method, {}, {}, {}
-        form, state = QFormLayout(), self.state
+        first, form, state = column(gap=0), QFormLayout(verticalSpacing=TIGHT), self.state
         form.setContentsMargins(0, 0, 0, 0)
-        form.setVerticalSpacing(4)
         self.preset = None
         if state.session.settings.has_presets:
             self.preset = Choice("Preset", {name: name for name in presets()})
@@ -110,12 +114,17 @@ class ParameterPanel(QWidget):
                 self.rows[name] = ParameterRow(parameter)
                 self.rows[name].edited.connect(self._edit)
                 self.rows[name].dragging.connect(state.editor.set_dragging)
-                form.addRow(self.rows[name])
-        if old := self._scroll.takeWidget():
-            state.editor.set_dragging(False)  # a slider that was held will never be released
+                if len(self.rows) <= _IN_SIGHT:
+                    first.addWidget(self.rows[name])
+                else:
+                    form.insertRow(len(self.rows) - _IN_SIGHT - 1, self.rows[name])
+        state.editor.set_dragging(False)  # a slider that was held will never be released
+        for old in self._forms:
+            old.hide()
             old.deleteLater()  # one of its controls may be the caller
-            old.setParent(self)
-        self._scroll.setWidget(holding(form))
+        self._forms = [holding(first), holding(form)]
+        self._sliders.addWidget(self._forms[0])
+        self._rarer.insertWidget(0, self._forms[1])
         self.method.setPlaceholderText(method.label())  # for a saved model's, if not installed
         self.method.show_value(method.name)
         self.method.setToolTip(tooltip(method.summary(), method.source))
@@ -131,11 +140,8 @@ class ParameterPanel(QWidget):
         if self.preset:
             self.preset.show_value(settings.preset)
         trainable = not (request.workspace and request.workspace.obstacle)
-        for widget in (self._scroll, self.method, self.offer):
+        for widget in (*self._forms, self.method):
             widget.setEnabled(trainable)
-        is_in_use = trainable or request.ranker.model is not None
-        for shown in (self.method, self.about, self._scroll.viewport()):
-            shown.setVisible(is_in_use)
         self.offer.setVisible(trainable and settings.method.name == "grmd")
         self._idle.cancel()
         for name, (key, trace) in self._traces.items():
@@ -162,18 +168,20 @@ class ParameterPanel(QWidget):
                 widget.show_value(space.chosen[name])
         for name, choice in self.choices.items():
             choice.show_value(method[name])
-        lines = [f"Parameters for {TITLES[request.direction].lower()}"]
-        if not method.parameters():
-            lines = [method.summary()]
+        if view:
+            self.relevance.show_value(view.relevance)
+            self.relevance.setVisible(view.dataset.has_labels)
+        lines = [] if method.parameters() else [method.summary()]
         if request.ranker.model:
             assert request.ranker.path
             data = request.ranker.model.dataset_name
             lines = [f"{request.ranker.path.name}, as it was trained on {data}."]
-            if self.rows and self._scroll.isEnabled():
+            if self.rows and self.method.isEnabled():
                 lines.append("Any change trains anew on this data.")
         if method.transductive:
             lines.append("† Transductive: it sees the queries' features.")
         self.about.setText("\n".join([*lines, *(space.notes if space else ())]))
+        self.about.setVisible(bool(self.about.text()))
 
     def _trace_key(self, name: str) -> object:
         """A slider's trace holds until something other than that slider changes."""

@@ -1,32 +1,31 @@
-"""The left dock: direction, search box and the list of queries."""
+"""On the left: the direction, and the queries with how well each fares."""
 
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from grmd_gui.common.arrays import Array, sides
 from grmd_gui.evaluation.task import Task
-from grmd_gui.models.finder import FreeQuery
 from grmd_gui.reports.cards import item_card, merit_text
 from grmd_gui.reports.figures import TITLES
 from grmd_gui.reports.plots import Card
 from grmd_gui.ui.state.browser import Selection
 from grmd_gui.ui.state.state import State
+from grmd_gui.ui.widgets.card_forms import Listed
 from grmd_gui.ui.widgets.cards import CardGrid
-from grmd_gui.ui.widgets.controls import Choice, Switch, Text, button, named, tooltip
-from grmd_gui.ui.widgets.layout import column, row
+from grmd_gui.ui.widgets.controls import Choice, Elided, Switch, Text, button, named, tooltip
+from grmd_gui.ui.widgets.layout import column, holding, row
+from grmd_gui.ui.widgets.style import GAP, MARGIN, SMALL, TIGHT
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
-_INVITATION = "Type a sentence, or drop a picture"
-MATCHES = {
-    "all": ("Everything", "Search what the pictures show, their captions, and the model."),
-    "model": ("Model", "Rank by the model alone, as its scores are measured."),
-    "captions": ("Captions", "Search the captions alone."),
-}
+_AP = "Average precision: 1 if all its relevant results come first."
 
 
 class QueryPanel(QWidget):
+    viewed = Signal(int)  # a place in the list
+
     def __init__(self, state: State, thumbnails: Thumbnails) -> None:
         super().__init__()
         self.state, self.session = state, state.session
@@ -36,7 +35,6 @@ class QueryPanel(QWidget):
         self._classes: tuple[str, ...] | None = None
         self._words: list[str] = []
         self._matches: Array | None = None
-        self._asked: object = None
         self._listed: object = None  # the evaluation whose scores are on the cards
 
         self.direction = Switch(
@@ -46,41 +44,33 @@ class QueryPanel(QWidget):
                 "t2i": (TITLES["t2i"], "Texts are the queries, and pictures are ranked."),
             },
         )
-        self.search = named(QLineEdit(clearButtonEnabled=True), "Search")
-        self.search.setPlaceholderText(_INVITATION)
-        self.search.setAcceptDrops(False)  # the window takes dropped pictures
-        self.match = Switch("Match a search against", MATCHES)
-        self.words = named(
-            QLineEdit(placeholderText="Filter by words", clearButtonEnabled=True), "Filter by words"
-        )
+        self.words = named(QLineEdit(clearButtonEnabled=True), "Filter by words")
         self.label = Choice("Filter by class")
         self.order = Choice("Order", {0: "Shuffled", 1: "Worst first", -1: "Best first"})
-        self.count = Text(quiet=True)
-        self.clear = button("Show all", self.clear_filters)
-        self.clear.hide()
-        self.grid = CardGrid("Queries", thumbnails)
-        self.setLayout(
-            column(
-                self.search,
-                self.match,
-                self.direction,
-                row((self.label, 1), (self.order, 1)),
-                self.words,
-                (self.grid, 1),
-                row((self.count, 1), self.clear),
-                margin=6,
-            )
+        self.count, self.measure = (
+            Elided("Listed", scale=SMALL, quiet=True),
+            Text("", SMALL, True, False),
         )
+        self.clear = button("Show all", self.clear_filters, kind="flat")
+        self.clear.setFont(self.measure.font())
+        self.clear.hide()
+        self.grid = CardGrid("Queries", thumbnails, Listed)
+        heading = holding(row((self.count, 1), self.clear, self.measure))
+        heading.layout().setContentsMargins(GAP, 0, GAP + 10, 0)  # type: ignore[union-attr]
+        heading.setFixedHeight(self.clear.sizeHint().height())
+        controls = column(self.direction, self.words, row((self.label, 1), (self.order, 1)))
+        controls.setContentsMargins(TIGHT, 0, MARGIN, 0)
+        layout = column(controls, heading, (self.grid, 1), gap=TIGHT)
+        layout.setContentsMargins(GAP, MARGIN, 0, 0)
+        self.setLayout(layout)
 
         self.direction.chosen.connect(state.browser.set_direction)
-        self.search.returnPressed.connect(self._search)
-        self.search.textEdited.connect(self._follow_typing)
-        self.match.chosen.connect(state.browser.set_match)
         self.words.textChanged.connect(self._refilter)
         self.label.chosen.connect(self._refilter)
         self.order.chosen.connect(self._refilter)
         self.grid.picked.connect(self._ask)
         self.grid.reached.connect(self._ask)
+        self.grid.viewed.connect(self.viewed)
         state.session.requested.connect(self._follow_request)
         state.session.shown.connect(self._show)
         state.browser.selected.connect(self._select)
@@ -102,25 +92,7 @@ class QueryPanel(QWidget):
         self._refilter()
 
     def _follow_request(self) -> None:
-        request = self.session.request
-        self.direction.show_value(request.direction)
-        self.match.show_value(request.match)
-        source = request.workspace and request.workspace.dataset.source
-        if (source, request.query) != self._asked:  # else the user may be typing
-            self._asked = source, request.query
-            content = request.query.content if isinstance(request.query, FreeQuery) else ""
-            self.search.setText(content if isinstance(content, str) else "")
-
-    def _follow_typing(self, text: str) -> None:
-        view = self.session.view
-        if text:
-            self.state.loader.expect_sentence()
-        elif view and view.dataset.pictures and isinstance(view.request.query, FreeQuery):
-            self.state.browser.browse()
-
-    def _search(self) -> None:
-        if text := self.search.text().strip():
-            self.state.browser.search(text)
+        self.direction.show_value(self.session.request.direction)
 
     def _ask(self, listed: int) -> None:
         assert self._task
@@ -133,18 +105,10 @@ class QueryPanel(QWidget):
 
     def _show(self) -> None:
         view = self.session.view
-        reason = view.why_no_search("text") if view else ""
-        self.search.setEnabled(not reason)
-        self.search.setPlaceholderText("No search by sentence" if reason else _INVITATION)
-        self.search.setToolTip(tooltip(reason) if reason else "")
-        for widget in (self.direction, self.order, self.words):
-            widget.setVisible(not view or view.evaluation is not None)
-        self.label.setVisible(bool(view and view.evaluation and view.dataset.has_labels))
         if not view or not (evaluation := view.evaluation):
-            self.grid.empty_text = "Nothing here is scored, so no queries are listed."
-            self.count.clear()
             self._listed = None
             return self.grid.show_cards(0, None)
+        self.label.setVisible(view.dataset.has_labels)
         dataset, task = view.dataset, evaluation.task
         if task is not self._task:
             self._follow_task(task)
@@ -164,20 +128,20 @@ class QueryPanel(QWidget):
         def card(listed: int) -> Card:
             position = positions[listed]
             found = item_card(dataset, task.queries.rows[position], sides(task.direction)[0])
-            return replace(found, note=merit_text(evaluation, position, brief=True))
+            merit = float(np.nan_to_num(evaluation.merits[position]))
+            return replace(found, note=merit_text(evaluation, position, brief=True), merit=merit)
 
         self._mark(view.position)
         self.grid.empty_text = "No query matches these filters."
-        self.grid.show_cards(len(positions), card, width=104)
-        total = f"{len(task.queries):,} {evaluation.partition.split} queries"
-        is_filtered = len(positions) < len(task.queries)
+        self.grid.show_cards(len(positions), card)
+        total, is_filtered = len(task.queries), len(positions) < len(task.queries)
+        self.words.setPlaceholderText(f"Filter {total:,} queries")
         if self._selection:
-            self.count.setText(f"{len(positions):,} of {total}: {self._selection.title}")
-        elif is_filtered:
-            self.count.setText(f"{len(positions):,} of {total}")
+            self.count.setText(f"{len(positions):,}: {self._selection.title}")
         else:
-            merit = "its partner's rank" if task.relevance == "pair" else "its AP"
-            self.count.setText(f"{total}, each with {merit}")
+            self.count.setText(f"{len(positions):,} of {total:,}" if is_filtered else "Query")
+        self.measure.setText("Partner's rank" if task.relevance == "pair" else "AP")
+        self.measure.setToolTip(tooltip(_AP) if task.relevance == "class" else "")
         self.clear.setVisible(is_filtered or self._selection is not None)
 
     def _follow_task(self, task: Task) -> None:

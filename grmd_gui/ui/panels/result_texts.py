@@ -5,74 +5,99 @@ import numpy as np
 from grmd_gui.common.arrays import sides
 from grmd_gui.models.finder import FreeQuery
 from grmd_gui.models.findings import Findings
-from grmd_gui.reports.cards import grounds, merit_text
+from grmd_gui.models.search import Ranking
+from grmd_gui.reports.cards import grounds
 from grmd_gui.ui.state.views import View
 
-_HINT = "Type a sentence in the search box, or click a picture to find others like it."
+_HINT = "Describe one in the search box, or double-click one to find others like it."
+_KEYS = "Space enlarges a result, and a double click searches with it."
+_SCORES = {
+    "euclidean": "−Distance",
+    "hamming": "−Bits that differ",
+    "dot": "Dot product",
+    "vote": "Vote",
+    "given": "Given score",
+    "probability": "Match",
+}
 
 
 def title_of(view: View) -> str:
-    if not view.query:
+    query, card = view.request.query, view.query
+    if not card:
         return view.dataset.name
-    if isinstance(view.request.query, FreeQuery) and view.request.query.like:
+    if isinstance(query, FreeQuery) and query.like:
         return "Pictures like this"
-    parts = [view.query.label[:60]]
-    if view.evaluation and view.position is not None:
-        merit = merit_text(view.evaluation, view.position)
-        parts.append(merit[:1].upper() + merit[1:])
-    return "  ·  ".join(filter(None, parts)) or "Search"
+    if card.text:
+        return f"“{card.text}”"
+    if card.picture is not None:
+        return card.caption or "Your picture"
+    return f"{sides(view.request.direction)[0].capitalize()} {card.id}"
 
 
 def detail_of(view: View) -> str:
-    ranking, request, dataset = view.ranking, view.request, view.dataset
+    ranking, request, card = view.ranking, view.request, view.query
     if not ranking:
         return _readiness(view).strip()
     kind = "pictures" if sides(ranking.direction)[1] == "image" else "texts"
-    if not view.query:
+    if not card:
         text = f"{len(ranking):,} pictures. {view.why_no_search('text') or _HINT}"
     elif isinstance(ranking, Findings):
         count = "Found" if len(ranking) < len(ranking.rows) else "All"
         text = f"{count} {len(ranking):,} {kind}, ranked by {grounds(ranking)}."
-    elif view.evaluation and view.position is not None and view.row is not None:
-        gallery, relevant = (
-            view.evaluation.partition.gallery_name,
-            view.evaluation.relevant(view.position),
-        )
-        text = f"{len(ranking):,} {gallery} {kind} ranked, {relevant.sum():,} relevant."
-        is_partner = dataset.picture_of[ranking.rows[ranking.order]] == dataset.picture_of[view.row]
-        ranks = [f"{rank + 1:,}" for rank in np.flatnonzero(is_partner)]
-        if len(ranks) > 1:
-            text += f" Its captions are at ranks {', '.join(ranks[:8])}{'…' if ranks[8:] else '.'}"
-        elif ranks and view.relevance == "class":
-            text += f" Its partner is at rank {ranks[0]}."
+    elif view.evaluation and view.position is not None:
+        relevant = view.evaluation.relevant(view.position).sum()
+        gallery = f"{len(ranking):,} {view.evaluation.partition.gallery_name} {kind}"
+        label = f"Class {card.label.replace('|', ', ')}" if card.label else ""
+        parts = label, f"{relevant:,} relevant of {gallery}", _partners(view)
+        text = " · ".join(filter(None, parts))
     else:
-        text = (
-            f"All {len(ranking):,} {kind} ranked, whatever their split. This query is not scored."
-        )
-    if (
-        view.row is not None
-        and dataset.texts
-        and dataset.texts[view.row]
-        and ranking.direction == "i2t"
-    ):
-        caption = dataset.texts[view.row]
-        text += f"\nCaption: {caption[:110]}{'…' if len(caption) > 110 else ''}"
+        text = f"All {len(ranking):,} {kind}, whatever their split. This query is not scored."
     if request.right or request.wrong:
-        text += "\nRe-ranked by your marks, which the scores leave out."
+        text += " · Re-ranked by your marks, which the scores leave out."
     return text + _readiness(view)
+
+
+def key_of(view: View) -> str:
+    """The line under the results. Where no panel has room for the data's notices, it does."""
+    if not view.evaluation and view.dataset.skipped:
+        return f"{len(view.dataset.skipped):,} could not be read; File → Import lists them. {_KEYS}"
+    ranking = view.ranking
+    has_chances = isinstance(ranking, Ranking) and ranking.index.space.chance
+    if has_chances and view.row is not None and view.relevance == "class":
+        return "Percentages are the chance of sharing the query's class."
+    return _KEYS if ranking else ""
+
+
+def score_heading(view: View) -> str:
+    """What the number beside each result is. Higher always ranks first."""
+    if not isinstance(view.ranking, Ranking):
+        return "Match"
+    return _SCORES.get(view.ranking.index.space.rule, "Cosine")
+
+
+def _partners(view: View) -> str:
+    ranking, pictures = view.ranking, view.dataset.picture_of
+    assert ranking and view.row is not None
+    ranks = np.flatnonzero(pictures[ranking.rows[ranking.order]] == pictures[view.row]) + 1
+    if len(ranks) > 1:
+        listed = ", ".join(map(str, ranks[:8].tolist()))
+        return f"its captions are at ranks {listed}{'…' if len(ranks) > 8 else ''}"
+    if len(ranks) and view.relevance == "class":
+        return "its partner is first" if ranks[0] == 1 else f"its partner is at rank {ranks[0]:,}"
+    return ""
 
 
 def _readiness(view: View) -> str:
     """A line on what a search is still waiting for."""
     workspace = view.request.workspace
     if view.awaits and view.ranking:
-        return "\nThe pictures will be searched too, once the text encoder has loaded."
+        return " The pictures will be searched too, once the text encoder has loaded."
     if not workspace or workspace.lack or view.dataset.is_checked:
         return ""
     done, total = workspace.pictures_done, view.dataset.picture_count
     if done == total:
         return ""
     return (
-        f"\n{done:,} of {total:,} pictures can be found by what they show so far. "
+        f" {done:,} of {total:,} pictures can be found by what they show so far. "
         "Encoding happens once."
     )

@@ -3,27 +3,35 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QWidget
+import numpy as np
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
-from grmd_gui.data.dataset import Dataset
+from grmd_gui.common.arrays import Array
 from grmd_gui.features.downloading import DownloadNeeded
-from grmd_gui.models.finder import FreeQuery
-from grmd_gui.models.search import Hit, Ranking
+from grmd_gui.models.findings import Findings
+from grmd_gui.models.search import Hit
 from grmd_gui.models.untrained import WITHOUT_EXTRA
-from grmd_gui.reports.cards import item_card, key_to_marks, result_card
+from grmd_gui.reports.cards import item_card, result_card
 from grmd_gui.reports.plots import Card
-from grmd_gui.ui.panels.result_texts import detail_of, title_of
+from grmd_gui.ui.panels.query_header import QueryHeader
+from grmd_gui.ui.panels.result_texts import key_of, score_heading
 from grmd_gui.ui.state.messages import worded
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.state.views import View
 from grmd_gui.ui.state.workspace import is_lack
-from grmd_gui.ui.widgets.cards import CardGrid, CardView
-from grmd_gui.ui.widgets.controls import Banner, Text, button
-from grmd_gui.ui.widgets.layout import column, row
+from grmd_gui.ui.widgets.card_forms import Line
+from grmd_gui.ui.widgets.cards import USUAL_SIZE, CardGrid
+from grmd_gui.ui.widgets.controls import Banner, Elided, menu_button, named, tooltip
+from grmd_gui.ui.widgets.icons import icon
+from grmd_gui.ui.widgets.layout import column, holding, row
+from grmd_gui.ui.widgets.rank_strip import RankStrip
+from grmd_gui.ui.widgets.slider import Slider
+from grmd_gui.ui.widgets.style import GAP, SMALL, TIGHT, colours
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
+SIZES = (96, 420)  # the least and the greatest width of a tile
 _PAGE = 32  # hits are scored a page at a time
 _PREPARED = 1000
 
@@ -37,77 +45,100 @@ def cards_of(view: View) -> tuple[int, Callable[[int], Card]]:
     def card(rank: int) -> Card:
         assert ranking
         if not view.query:
-            row = ranking.rows[ranking.order[rank]]
-            return _described(item_card(view.dataset, row, "image"), view.dataset, row)
+            return item_card(view.dataset, ranking.rows[ranking.order[rank]], "image")
         page, within = divmod(rank, _PAGE)
         if page not in pages:
             pages[page] = ranking.hits(slice(page * _PAGE, (page + 1) * _PAGE))
         hit = pages[page][within]
         found = result_card(ranking, rank, hit, view.row, view.relevance)
-        if view.row is None:
-            found = _described(found, view.dataset, hit.row)
         return replace(found, note=notes.get(hit.row, ""))
 
     return len(ranking or ()), card
 
 
-def _described(card: Card, dataset: Dataset, row: int) -> Card:
-    """A picture that has no class goes by its caption, or else its name."""
-    if card.label or card.picture is None:
-        return card
-    caption = dataset.texts[row] if dataset.texts else ""
-    return replace(card, label=caption or card.picture.name)
+class _Headings(QWidget):
+    """Over a list of items that are only features."""
+
+    def __init__(self, grid: CardGrid) -> None:
+        super().__init__()
+        self.setFixedHeight(self.fontMetrics().height() + TIGHT)
+        self._grid, self.texts = grid, list[str]()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if isinstance(self._grid.form, Line):
+            area = self.rect()
+            area.setWidth(self._grid.viewport().width())
+            with QPainter(self) as painter:
+                self._grid.form.paint_columns(painter, area, self.texts, [colours().quiet] * 5)
 
 
 class ResultsPanel(QWidget):
+    viewed = Signal(int)  # a rank, from 0
+
     def __init__(self, state: State, thumbnails: Thumbnails) -> None:
         super().__init__()
         self.state, self.session, self._thumbnails = state, state.session, thumbnails
         self.card_actions: list[QAction] = []  # for the context menu
         self._query: object = None
         self._prepared: object = None
+        self._ranked: Array = np.empty(0, dtype=int)  # the rows on show, best first
 
-        self.query = CardView("Query", thumbnails)
-        self.query.setFixedSize(150, 136)
-        self.title, self.detail, self.key = Text("Opening…", 1.3), Text(), Text(quiet=True)
-        self.back = button("← Back", state.browser.back, "Return to the previous query.")
-        self.back.setAccessibleName("Back")
-        self.back.setEnabled(False)
-        self.like = button("Pictures like this", self._find_like, "Find pictures like the query.")
-        self.like.hide()
+        self.header = QueryHeader(state, thumbnails)
         self.lack = Banner(dismissable=False)
-        self.grid = CardGrid("Ranked results", thumbnails)
+        self.grid = CardGrid("Ranked results", thumbnails, selectable=True)
         self.grid.empty_text = "Drop a dataset here, or use File → Open."
-        words = column(row((self.title, 1), self.like, self.back), self.detail, None, self.key)
-        self.setLayout(column(row(self.query, (words, 1)), self.lack, (self.grid, 1), margin=6))
+        self.strip, self.headings = RankStrip(self.grid), _Headings(self.grid)
+        self.key = Elided("Key", scale=SMALL, quiet=True)
+        self.chosen = named(menu_button("Selected", "export"), "The selected results")
+        self.chosen.setFlat(True)
+        self.sizer = named(Slider(*SIZES), "Size of the results")
+        self.sizer.setToolTip(tooltip("The size of the results (Ctrl+] and Ctrl+[)"))
+        self.sizer.setFixedWidth(110)
+        self.sizer.setValue(USUAL_SIZE)
+        self._sizing = holding(row(QLabel(pixmap=icon("grid").pixmap(14, 14)), self.sizer, gap=0))
+        footer = holding(row((self.key, 1), self.chosen, self._sizing))
+        footer.setFixedHeight(self.chosen.sizeHint().height())
+        parts = self.header, self.lack, self.strip, self.headings, (self.grid, 1), footer
+        layout = column(*parts, gap=TIGHT)
+        layout.setContentsMargins(0, GAP, 0, 0)
+        self.setLayout(layout)
+        for widget in (self.chosen, self.headings, self.strip):
+            widget.hide()
 
-        self.grid.picked.connect(lambda rank: state.browser.follow(self.row_at(rank)))
+        self.grid.picked.connect(lambda rank: state.browser.follow(int(self._ranked[rank])))
+        self.grid.viewed.connect(self.viewed)
+        self.grid.selection_changed.connect(self._count_selected)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(self._show_menu)
+        self.sizer.valueChanged.connect(self._resize_cards)
         state.session.shown.connect(self._show)
-        state.opener.queue.changed.connect(self._show_waiting)
         state.session.rested.connect(self._prepare_pictures)
 
-    def row_at(self, rank: int) -> int:
-        ranking = self.session.view and self.session.view.ranking
-        assert ranking
-        return int(ranking.rows[ranking.order[rank]])
+    def current_rank(self) -> int | None:
+        """Of the result that has the focus, or else the first."""
+        return (self.grid.position_of(self.grid.currentIndex()) or 0) if self.grid.count else None
 
     def current_row(self) -> int | None:
-        """The result that has the focus, or else the first."""
-        return (
-            self.row_at(self.grid.position_of(self.grid.currentIndex()) or 0)
-            if self.grid.count
-            else None
-        )
+        rank = self.current_rank()
+        return None if rank is None else int(self._ranked[rank])
 
-    def _find_like(self) -> None:
-        view = self.session.view
-        assert view
-        if isinstance(view.request.query, FreeQuery):
-            self.state.browser.search(view.request.query.content, like=True)
-        elif view.row is not None:
-            self.state.browser.find_like(view.row)
+    def chosen_ranks(self) -> list[int]:
+        """Those that are selected, or else the current one."""
+        rank = self.current_rank()
+        return sorted(self.grid.selection) or ([] if rank is None else [rank])
+
+    def step_size(self, step: int) -> None:
+        self.sizer.setValue(round(self.sizer.value() * 1.2**step))
+
+    def _resize_cards(self, size: int) -> None:
+        first = self.grid.in_sight().start
+        self.grid.set_size(size)
+        self.grid.scrollTo(self.grid.index_of(first), CardGrid.ScrollHint.PositionAtTop)
+        self.strip.update()
+
+    def _count_selected(self) -> None:
+        self.chosen.setText(f"{len(self.grid.selection):,} selected")
+        self.chosen.setVisible(bool(self.grid.selection))
 
     def _show_lack(self, lack: Exception | None) -> None:
         if not lack:
@@ -128,32 +159,40 @@ class ResultsPanel(QWidget):
             menu.addActions(self.card_actions)
             menu.popup(self.grid.viewport().mapToGlobal(point))
 
-    def _show_waiting(self) -> None:
-        if not self.session.view:
-            self.title.setText("Opening…" if self.state.opener.queue.jobs else "No dataset is open")
-
     def _show(self) -> None:
         view = self.session.view
         assert view
         request, ranking = view.request, view.ranking
-        self.query.show_card(view.query)
-        self.query.setFixedWidth(260 if view.query and view.query.text else 150)
-        self.query.setVisible(view.query is not None)
-        self.like.setVisible(bool(view.query and view.searcher and request.direction == "i2t"))
+        selected = self._ranked[sorted(self.grid.selection)]
+        self._ranked = ranking.rows[ranking.order] if ranking else self._ranked[:0]
         self._show_lack(view.lack)
-        self.back.setEnabled(bool(self.state.browser.trail))
-        self.title.setText(title_of(view))
-        self.detail.setText(detail_of(view))
-        key = [] if view.row is None else [key_to_marks(view.relevance)]
-        has_chances = isinstance(ranking, Ranking) and ranking.index.space.chance
-        if key and has_chances and view.relevance == "class":
-            key.append("Percentages are the chance of sharing the query's class.")
-        self.key.setText(" ".join(key))
+        self.key.setText(key_of(view))
         self.grid.empty_text = view.problem
-        self.grid.show_cards(*cards_of(view), width=112)
-        if (query := (request.query, request.direction)) != self._query:
-            self._query = query
+        self.grid.show_cards(*cards_of(view))
+        self._show_strip(view)
+        is_list = bool(ranking) and isinstance(self.grid.form, Line)
+        self.headings.setVisible(is_list)
+        self._sizing.setVisible(not is_list)
+        if is_list:
+            label = "Class" if view.dataset.has_labels else ""
+            self.headings.texts = ["Rank", "Item", label, score_heading(view), "Relevant"]
+            self.headings.update()
+        if (query := (request.query, request.direction, view.dataset.ids)) != self._query:
+            self._query, selected = query, selected[:0]
+            self.grid.setCurrentIndex(self.grid.index_of(-1))
             self.grid.scrollToTop()
+        if self.grid.selection:  # it follows its items as a slider moves them
+            self.grid.select(np.flatnonzero(np.isin(self._ranked, selected)).tolist())
+
+    def _show_strip(self, view: View) -> None:
+        ranking = view.ranking
+        self.strip.setVisible(bool(ranking and view.query))
+        if ranking and view.evaluation and view.position is not None:
+            self.strip.show_ranking(relevant=view.evaluation.relevant(view.position)[ranking.order])
+        elif isinstance(ranking, Findings):
+            self.strip.show_ranking(scores=ranking.scores[ranking.order])
+        else:
+            self.strip.show_ranking()
 
     def _prepare_pictures(self) -> None:
         view = self.session.view

@@ -10,8 +10,8 @@ from grmd_gui.studies.entries import with_ours
 from grmd_gui.studies.results import Entry
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.loop import queue_for
-from grmd_gui.ui.panels.insight import Tab
 from grmd_gui.ui.panels.results import cards_of
+from grmd_gui.ui.panels.tab import Tab
 from grmd_gui.ui.state.answers import answer
 from grmd_gui.ui.state.exports import remarked
 from grmd_gui.ui.state.jobs import Job
@@ -38,7 +38,6 @@ class SideBySide(Tab):
             column(
                 row(None, self.query, None),
                 (row(*((column(m, s, (g, 1)), 1) for m, s, g in halves)), 1),
-                margin=6,
             )
         )
         for choice in self.methods:

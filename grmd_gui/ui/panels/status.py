@@ -17,9 +17,10 @@ class Activity(QWidget):
         self._seen: object = None
         self.text = Text(wrap=False)
         self.bar = named(QProgressBar(textVisible=False), "Progress")
-        self.bar.setFixedSize(140, 12)
-        self.stop = button("Cancel", self.cancel)
-        self.stop.setMaximumHeight(self.fontMetrics().height() + 6)
+        self.bar.setFixedSize(140, 6)
+        self.stop = button("Cancel", self.cancel, kind="flat")
+        self.stop.setStyleSheet("padding: 0 5px")
+        self.stop.setMaximumHeight(self.fontMetrics().height() + 4)
         self.setLayout(row(None, self.text, self.bar, self.stop))
         self.setFixedHeight(self.stop.maximumHeight())
         self._timer = QTimer(self, interval=150)

@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.widgets.layout import column, holding
+from grmd_gui.ui.widgets.style import GAP, MARGIN
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 _LATER = {
-    "Map": ("insight", "MapTab"),
-    "Confusion": ("insight", "ConfusionTab"),
-    "Changes": ("insight", "ChangesTab"),
+    "Map": ("map", "MapTab"),
+    "Errors": ("errors", "ErrorsTab"),
     "Compare": ("compare", "CompareTab"),
     "Experiments": ("experiments", "ExperimentsTab"),
 }
-OF_CLASSES = ("Confusion", "Experiments")
+_ALWAYS = ("Results", "Review")
 
 
 class Tabs(QTabWidget):
@@ -24,12 +24,15 @@ class Tabs(QTabWidget):
 
     def __init__(self, state: State, thumbnails: Thumbnails, results: QWidget) -> None:
         super().__init__(documentMode=True)
+        self.tabBar().setExpanding(False)
         self.setAccessibleName("Views")
         self.state, self.session, self._thumbnails = state, state.session, thumbnails
         self.pages: dict[str, Any] = {"Results": results}
         self.addTab(results, "Results")
         for title in _LATER:
-            self.addTab(holding(column()), title)
+            page = column()
+            page.setContentsMargins(0, MARGIN, 0, GAP)
+            self.addTab(holding(page), title)
         self.currentChanged.connect(self._opened)
         self.session.shown.connect(self._suit_the_data)
 
@@ -41,18 +44,24 @@ class Tabs(QTabWidget):
         self.setCurrentIndex(self.titles.index(title))
         return self.pages[title]
 
-    def _applies(self, title: str) -> bool:
-        return self.isTabVisible(self.titles.index(title))
-
     def _suit_the_data(self) -> None:
-        """The tabs that need classes give way where there are none."""
-        view = self.session.view
-        assert view
-        for title in OF_CLASSES:
-            if self._applies(title) != view.dataset.has_labels:
+        """Only the tabs that apply are there. A collection that is only searched needs no bar."""
+        view, workspace = self.session.view, self.session.workspace
+        assert view and workspace
+        for position, title in enumerate(self.titles):
+            applies = title in _ALWAYS or view.evaluation is not None
+            applies = applies and (title != "Experiments" or workspace.can_train)
+            if applies != self.isTabVisible(position):
                 if self.title == title:
                     self.setCurrentIndex(0)
-                self.setTabVisible(self.titles.index(title), view.dataset.has_labels)
+                self.setTabVisible(position, applies)
+        self._fit_bar()
+
+    def _fit_bar(self) -> None:
+        view = self.session.view
+        is_needed = not view or view.evaluation is not None or self.title != "Results"
+        if is_needed == self.tabBar().isHidden():
+            self.tabBar().setVisible(is_needed)
 
     def _opened(self) -> None:
         if (title := self.title) not in self.pages:
@@ -60,5 +69,6 @@ class Tabs(QTabWidget):
             tab = getattr(import_module(f"{__package__}.{module}"), name)
             self.pages[title] = tab(self.state, self._thumbnails)
             self.currentWidget().layout().addWidget(self.pages[title])  # type: ignore[union-attr]
+        self._fit_bar()
         if (extra := getattr(self.pages[title], "extra", "")) != self.session.request.extra:
             self.session.change(extra=extra)

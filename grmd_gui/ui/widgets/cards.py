@@ -1,93 +1,33 @@
 """Items as cards, in a grid that only ever touches those on screen."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import (
-    QColor,
-    QFont,
     QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPalette,
-    QPen,
     QRegion,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
 
-from grmd_gui.reports.plots import COLOURS, Card
+from grmd_gui.reports.plots import Card
+from grmd_gui.ui.widgets.card_forms import Form, Tile, form_for, paint_picture
 from grmd_gui.ui.widgets.controls import tooltip
+from grmd_gui.ui.widgets.style import colours
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
-_ALIGN = Qt.AlignmentFlag
-_WRAPPED = _ALIGN.AlignCenter | Qt.TextFlag.TextWordWrap
-_EDGES = {True: QColor(COLOURS[0]), False: QColor(COLOURS[3])}
+USUAL_SIZE = 120  # pixels across a picture's tile
+_WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+_HELD = Qt.KeyboardModifier
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_NO_CHANGE = QItemSelectionModel.SelectionFlag.NoUpdate
 _ROOT = QModelIndex()
-
-
-def paint_content(painter: QPainter, area: QRect, card: Card, thumbnails: Thumbnails) -> None:
-    """The card's picture, or else its text, or else its id."""
-    if card.picture is None:
-        metrics = painter.fontMetrics()
-        lines = max(1, area.height() // metrics.height())
-        room = int(area.width() * (lines - 0.6 if lines > 1 else 1) * (0.85 if lines > 1 else 1))
-        text = metrics.elidedText((card.text or card.id)[:1200], Qt.TextElideMode.ElideRight, room)
-        painter.drawText(area, _WRAPPED, text)
-        return
-    pixels = min(area.width(), area.height()) * painter.device().devicePixelRatio()
-    if pixmap := thumbnails.get(card.picture, pixels):
-        target = QRect(
-            area.topLeft(), pixmap.size().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        target.moveCenter(area.center())
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawPixmap(target, pixmap)
-
-
-def paint_card(
-    painter: QPainter,
-    rect: QRect,
-    card: Card,
-    thumbnails: Thumbnails,
-    palette: QPalette,
-    current: bool,
-) -> None:
-    """Relevance shows by a mark and by the edge's dashes, as well as by colour."""
-    line = painter.fontMetrics().height()
-    frame = rect.adjusted(3, 3, -3, -3)
-    edge = _EDGES[card.relevant] if card.relevant is not None else palette.mid().color()
-    style = Qt.PenStyle.DashLine if card.relevant is False else Qt.PenStyle.SolidLine
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(edge, 1.0 if card.relevant is None else 1.5, style))
-    painter.setBrush(palette.base())
-    painter.drawRoundedRect(QRectF(frame).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
-    if current:
-        painter.setPen(QPen(palette.highlight().color(), 2.5))
-        painter.setBrush(QColor(0, 114, 178, 36))
-        painter.drawRoundedRect(QRectF(frame), 5, 5)
-
-    inner = frame.adjusted(6, 3, -6, -3)
-    top, bottom = _ALIGN.AlignTop, _ALIGN.AlignBottom
-    painter.setPen(palette.text().color())
-    content = inner.adjusted(0, 2 if card.rank is None else line + 1, 0, -line - 1)
-    paint_content(painter, content, card, thumbnails)
-    if card.rank is not None:
-        font = painter.font()
-        painter.setFont(QFont(font.family(), font.pointSize(), QFont.Weight.Bold))
-        painter.drawText(inner, top | _ALIGN.AlignLeft, card.heading)
-        painter.setFont(font)
-    painter.setPen(palette.placeholderText().color())
-    if card.score is not None:
-        painter.drawText(inner, top | _ALIGN.AlignRight, f"{card.score:.3f}"[:7].replace("-", "−"))
-    note = card.note or ("" if card.probability is None else f"{card.probability:.0%}")
-    room = inner.width() - (painter.fontMetrics().horizontalAdvance(note) + 5 if note else 0)
-    label = painter.fontMetrics().elidedText(card.label, Qt.TextElideMode.ElideRight, room)
-    painter.drawText(inner, bottom | _ALIGN.AlignLeft, label)
-    painter.setPen(palette.text().color())
-    painter.drawText(inner, bottom | _ALIGN.AlignRight, note)
 
 
 def describe(card: Card) -> list[str]:
@@ -96,8 +36,9 @@ def describe(card: Card) -> list[str]:
     return [
         f"Rank {card.rank}{verdict}{', the true partner' * card.partner}" if card.rank else "",
         "" if chance is None else f"Chance that it shares the query's class: {chance:.0%}",
-        card.text,
+        card.text or card.caption,
         f"Class: {card.label}" if card.label else "",
+        "" if card.score is None else f"Score: {card.score:.4g}",
         card.id,
     ]
 
@@ -138,29 +79,41 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         grid = self.grid
         if (position := grid.position_of(index)) is not None:
-            current = position == grid.marked or bool(
-                option.state & QStyle.StateFlag.State_HasFocus
-            )
-            painter.setFont(grid.font())
+            chosen = position == grid.marked or position in grid.selection
+            focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
             misses = grid.thumbnails.misses
-            paint_card(
-                painter, option.rect, grid.card(position), grid.thumbnails, option.palette, current
-            )
+            grid.form.paint(painter, option.rect, grid.card(position), chosen, focus)
             if grid.thumbnails.misses != misses:
                 grid.blanks += option.rect
 
 
 class CardGrid(QTableView):
-    """A table, because a wrapping list view lays out every item whenever it changes."""
+    """A table, because a wrapping list view lays out every item whenever it changes.
+
+    Where cards are `selectable`, a click selects and a double click picks. `form` is by default the
+    one that suits the cards.
+    """
 
     picked = Signal(int)  # by a click or Enter
     reached = Signal(int)  # by the arrow keys
+    viewed = Signal(int)  # by Space
+    selection_changed = Signal()
 
-    def __init__(self, name: str, thumbnails: Thumbnails) -> None:
+    def __init__(
+        self,
+        name: str,
+        thumbnails: Thumbnails,
+        form: type[Form] | None = None,
+        selectable: bool = False,
+    ) -> None:
         super().__init__(showGrid=False)
+        self.setObjectName("cards")
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.thumbnails, self.count, self.empty_text = thumbnails, 0, ""
+        self.form: Form = Tile(self.font(), thumbnails, USUAL_SIZE)
+        self.selection: set[int] = set()
+        self._fixed_form, self._selectable, self._anchor = form, selectable, 0
         self.marked: int | None = None
         self._make: Callable[[int], Card] | None = None
         self._cards: dict[int, Card] = {}
@@ -177,27 +130,64 @@ class CardGrid(QTableView):
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.hide()
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.clicked.connect(lambda index: self._emit(self.picked, index))
+        self.verticalHeader().setMinimumSectionSize(1)
+        picking = self.doubleClicked if selectable else self.clicked
+        picking.connect(lambda index: self._emit(self.picked, index))
         thumbnails.arrived.connect(self._repaint_blanks)
 
-    def show_cards(self, count: int, make: Callable[[int], Card] | None, width: int = 108) -> None:
+    def show_cards(self, count: int, make: Callable[[int], Card] | None) -> None:
         """`make` is called only for the positions that come on screen."""
         self.count, self._make, self._cards = count, make, {}
-        if count:
-            first, line = self.card(0), self.fontMetrics().height()
-            chrome = 14 + line * (1 if first.rank is None else 2)
-            if first.picture is not None:
-                self._cell = QSize(width, width - 22 + chrome)
-            else:
-                self._cell = QSize(
-                    *(
-                        (168, chrome + 3 * line + 2)
-                        if first.text
-                        else (width + 36, chrome + line + 4)
-                    )
-                )
+        self.set_size(self.form.size)
+
+    def set_size(self, size: int) -> None:
+        kind = type(self.form)
+        if self.count:
+            kind = self._fixed_form or form_for(self.card(0))
+        if (kind, size) != (type(self.form), self.form.size):
+            self.form = kind(self.font(), self.thumbnails, size)
+        if self.count:
+            self._cell = self.form.cell(self.card(0))
         self._arrange()
         self.viewport().update()
+
+    def select(self, positions: Iterable[int]) -> None:
+        if (chosen := set(positions)) != self.selection:
+            self.selection = chosen
+            self.viewport().update()
+            self.selection_changed.emit()
+
+    def go_to(self, position: int) -> None:
+        self.setCurrentIndex(self.index_of(position))
+        self._extend(position, _HELD.NoModifier)
+
+    def in_sight(self) -> range:
+        """The positions that are on screen, wholly or in part."""
+        top, columns = self.verticalScrollBar().value(), self._model.shape[1]
+        first, last = (y // self._cell.height() for y in (top, top + self.viewport().height() - 1))
+        return range(first * columns, min(self.count, (last + 1) * columns))
+
+    def centre_on(self, position: int) -> None:
+        middle = (position // self._model.shape[1] + 0.5) * self._cell.height()
+        self.verticalScrollBar().setValue(round(middle - self.viewport().height() / 2))
+
+    def _extend(self, position: int | None, held: Qt.KeyboardModifier) -> None:
+        """As in a file manager: Shift takes a run, and Ctrl one more or one fewer."""
+        if not self._selectable:
+            return
+        if position is None:
+            return self.select(())
+        if held & _HELD.ShiftModifier:
+            low, high = sorted((min(self._anchor, self.count - 1), position))
+            return self.select(range(low, high + 1))
+        self._anchor = position
+        self.select(self.selection ^ {position} if held & _HELD.ControlModifier else {position})
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        position = self.position_of(self.indexAt(event.position().toPoint()))
+        if event.button() == Qt.MouseButton.LeftButton or position not in self.selection:
+            self._extend(position, event.modifiers())
 
     def mark(self, position: int | None) -> None:
         for changed in (self.marked, position):
@@ -223,7 +213,7 @@ class CardGrid(QTableView):
 
     def position_of(self, index: Any) -> int | None:
         position = index.row() * self._model.shape[1] + index.column()
-        return position if 0 <= position < self.count else None
+        return position if index.isValid() and position < self.count else None
 
     def index_of(self, position: int) -> QModelIndex:
         return self._model.index(*divmod(position, self._model.shape[1]))
@@ -232,9 +222,12 @@ class CardGrid(QTableView):
         columns = max(1, self.viewport().width() // self._cell.width())
         shape = math.ceil(self.count / columns), columns
         if shape != self._model.shape:
+            current = self.position_of(self.currentIndex())
             self._model.beginResetModel()
             self._model.shape = shape
             self._model.endResetModel()
+            if current is not None:
+                self.selectionModel().setCurrentIndex(self.index_of(current), _NO_CHANGE)
         sizes = self.viewport().width() // columns, self._cell.height()
         for header, size in zip(
             (self.horizontalHeader(), self.verticalHeader()), sizes, strict=True
@@ -251,12 +244,24 @@ class CardGrid(QTableView):
         self._arrange()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        before = self.currentIndex()
+        before = self.position_of(self.currentIndex())
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            return self._emit(self.picked, before)
-        super().keyPressEvent(event)
-        if self.currentIndex() != before:
-            self._emit(self.reached, self.currentIndex())
+            signal = self.viewed if event.key() == Qt.Key.Key_Space else self.picked
+            return signal.emit(before or 0) if self.count else None
+        if event.matches(QKeySequence.StandardKey.SelectAll) and self._selectable:
+            return self.select(range(self.count))
+        if event.matches(QKeySequence.StandardKey.Copy):
+            return event.ignore()  # Qt's would copy the card's description
+        if event.key() in _STEPS and before is not None:  # on past the end of a row
+            step = _STEPS[Qt.Key(event.key())]
+            self.setCurrentIndex(self.index_of(min(max(before + step, 0), self.count - 1)))
+        else:
+            super().keyPressEvent(event)
+        position = self.position_of(self.currentIndex())
+        if position is not None and position != before:
+            if not event.modifiers() & _HELD.ControlModifier:
+                self._extend(position, event.modifiers())
+            self.reached.emit(position)
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's would build every card."""
@@ -265,7 +270,7 @@ class CardGrid(QTableView):
         super().paintEvent(event)
         if not self.count:
             with QPainter(self.viewport()) as painter:
-                painter.setPen(self.palette().placeholderText().color())
+                painter.setPen(colours().quiet)
                 painter.drawText(
                     self.viewport().rect().adjusted(24, 0, -24, 0), _WRAPPED, self.empty_text
                 )
@@ -290,8 +295,26 @@ class CardView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.card:
             with QPainter(self) as painter:
-                if self.card.picture is None and len(self.card.text) < 60 and self.width() > 200:
-                    font = painter.font()
-                    font.setPointSizeF(1.3 * font.pointSizeF())
-                    painter.setFont(font)
-                paint_card(painter, self.rect(), self.card, self._thumbnails, self.palette(), False)
+                form = Tile(self.font(), self._thumbnails, self.width())
+                form.paint(painter, self.rect(), self.card, False, False)
+
+
+class PictureView(QWidget):
+    """One picture on its own, in its own shape."""
+
+    def __init__(self, name: str, thumbnails: Thumbnails) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.picture: Any = None
+        self._thumbnails = thumbnails
+        thumbnails.arrived.connect(self.update)
+
+    def show_picture(self, picture: Any) -> None:
+        if picture is not self.picture:
+            self.picture = picture
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.picture is not None:
+            with QPainter(self) as painter:
+                paint_picture(painter, self.rect(), self.picture, self._thumbnails)

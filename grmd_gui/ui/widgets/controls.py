@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette, QStandardItemModel
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QStandardItemModel
 from PySide6.QtWidgets import (
     QButtonGroup,
     QComboBox,
@@ -15,10 +15,16 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QPushButton,
     QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
     QWidget,
 )
 
+from grmd_gui.ui.widgets.icons import icon
 from grmd_gui.ui.widgets.layout import row
+from grmd_gui.ui.widgets.style import GAP, colours, sized
+from grmd_gui.ui.widgets.wrapping import fitted, paint_text
 
 
 def tooltip(*lines: str) -> str:
@@ -40,26 +46,68 @@ class Text(QLabel):
         self.setWordWrap(wrap)
         if wrap:  # a long word must not widen the window
             self.setMinimumWidth(1)
-        if quiet:
-            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.setProperty("quiet", quiet)
         if scale != 1:
-            font = self.font()
-            font.setPointSizeF(font.pointSizeF() * scale)
-            font.setBold(scale > 1)
-            self.setFont(font)
+            self.setFont(sized(self.font(), scale, bold=scale > 1))
 
 
-def button(text: str, on_click: Callable[[], Any], help: str = "") -> QPushButton:
-    widget = named(QPushButton(text, autoDefault=False), text.replace("&", "").rstrip("…"))
+class Elided(QWidget):
+    """Text that is cut between words to a few lines, and never resizes what is around it."""
+
+    def __init__(self, name: str, lines: int = 1, scale: float = 1, quiet: bool = False) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._text, self._quiet = "", quiet
+        self.setFont(sized(self.font(), scale))
+        self.set_lines(lines)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def set_lines(self, lines: int) -> None:
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 1)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setToolTip(tooltip(text) if len(text) > 40 else "")
+            self.setAccessibleDescription(text)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            colour = colours().quiet if self._quiet else colours().text
+            paint_text(painter, self.rect(), self._text, self.font(), colour)
+
+
+def button(
+    text: str, on_click: Callable[[], Any], help: str = "", *, picture: str = "", kind: str = ""
+) -> QPushButton:
+    """`picture` names an icon. `kind` may be "primary" or "flat"."""
+    widget = named(QPushButton(text, autoDefault=False), text.replace("&", "").rstrip("…") or help)
     widget.setToolTip(tooltip(help) if help else "")
+    widget.setProperty("primary", kind == "primary")
+    widget.setFlat(kind == "flat")
+    if picture:
+        widget.setIcon(icon(picture))
     widget.clicked.connect(lambda: on_click())
     return widget
 
 
-def button_for(action: QAction, text: str) -> QPushButton:
-    widget = button(text, action.trigger, action.statusTip())
+def menu_button(text: str, picture: str = "") -> QPushButton:
+    """Give it its menu with `setMenu`."""
+    widget = button(text, lambda: None, picture=picture)
+    widget.setProperty("menu", True)
+    return widget
+
+
+def button_for(action: QAction, text: str, **look: str) -> QPushButton:
+    widget = button(text, action.trigger, action.statusTip() or action.iconText(), **look)
     widget.setEnabled(action.isEnabled())
     action.enabledChanged.connect(widget.setEnabled)
+    widget.setCheckable(action.isCheckable())
+    action.toggled.connect(widget.setChecked)
     return widget
 
 
@@ -68,12 +116,17 @@ class Choice(QComboBox):
 
     chosen = Signal(object)
 
-    def __init__(self, name: str, options: Mapping[Any, str] | None = None) -> None:
+    def __init__(
+        self, name: str, options: Mapping[Any, str] | None = None, brief: bool = False
+    ) -> None:
+        """With `brief`, what follows two spaces in an option shows only in the open list."""
         super().__init__()
+        self._brief = brief
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(8)
         self.setMaxVisibleItems(30)
+        self.setItemDelegate(QStyledItemDelegate(self))  # Qt's own ignores the style sheet
         self.offer(options or {})
         self.currentIndexChanged.connect(lambda: self.chosen.emit(self.value))
 
@@ -103,8 +156,22 @@ class Choice(QComboBox):
         with QSignalBlocker(self):
             self.setCurrentIndex(self.findData(value))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.isEditable():
+            return super().paintEvent(event)
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        text = self.currentText() or self.placeholderText()
+        text = text.partition("  ")[0] if self._brief else text
+        option.currentText = "".join(fitted(text, self.font(), self.width() - 32, 1))
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(
+                QStyle.ComplexControl.CC_ComboBox, option, painter, self
+            )
+            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
 
-class Switch(QWidget):
+
+class Switch(QFrame):
     """Buttons side by side, one of them down."""
 
     chosen = Signal(str)
@@ -117,12 +184,8 @@ class Switch(QWidget):
             self.buttons[value] = button(text, lambda value=value: self.chosen.emit(value), help)  # type: ignore[misc]
             self.buttons[value].setCheckable(True)
             group.addButton(self.buttons[value])
-        self.setStyleSheet(
-            "QPushButton:checked { background: #0072B2; color: white; border: 1px solid #005A8D;"
-            " border-radius: 3px; padding: 3px 4px; }"
-        )
-        self.setLayout(row(*((widget, 1) for widget in self.buttons.values())))
-        self.layout().setSpacing(2)  # type: ignore[union-attr]
+        self.setObjectName("switch")
+        self.setLayout(row(*((widget, 1) for widget in self.buttons.values()), margin=2, gap=0))
 
     def show_value(self, value: str) -> None:
         self.buttons[value].setChecked(True)
@@ -132,11 +195,6 @@ class Checklist(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # Fusion's empty boxes vanish on a dark palette.
-        self.setStyleSheet(
-            "::indicator:unchecked "
-            "{ border: 1px solid #888; width: 11px; height: 11px; margin-left: 1px; }"
-        )
 
     def offer(
         self, options: Mapping[str, str], ticked: Iterable[str] = (), disabled: Collection[str] = ()
@@ -170,15 +228,17 @@ class Checklist(QListWidget):
 class Banner(QFrame):
     """A message that stays until it is dismissed, and never blocks the work under it."""
 
-    def __init__(self, dismissable: bool = True) -> None:
+    def __init__(self, dismissable: bool = True, is_hint: bool = False) -> None:
         super().__init__()
+        self.setObjectName("hint" if is_hint else "banner")
+        sign = QLabel(pixmap=icon("info" if is_hint else "warning").pixmap(16, 16))
         self.hide()
         self.text = named(Text(), "Message")
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._then: Callable[[], Any] | None = None
         self.action = button("Act on the message", self._act)
-        dismiss = [button("Dismiss", self.hide)] if dismissable else []
-        self.setLayout(row((self.text, 1), self.action, *dismiss, margin=8))
+        dismiss = [button("Dismiss", self.hide, kind="flat")] if dismissable else []
+        self.setLayout(row(sign, (self.text, 1), self.action, *dismiss, margin=GAP))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def say(self, message: str, verb: str = "", then: Callable[[], Any] | None = None) -> None:
@@ -194,8 +254,3 @@ class Banner(QFrame):
         self.hide()
         if self._then:
             self._then()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(230, 159, 0, 56))
-            painter.fillRect(0, 0, 3, self.height(), QColor("#D55E00"))

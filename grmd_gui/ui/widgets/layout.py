@@ -13,13 +13,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from grmd_gui.ui.widgets.style import GAP
+
 # A widget or a layout, perhaps with its stretch. None is a spring.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
-def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int) -> Any:
+def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int, gap: int) -> Any:
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(6)
+    layout.setSpacing(gap)
     for part in parts:
         item, stretch = part if isinstance(part, tuple) else (part, 0)
         if item is None:
@@ -31,16 +33,17 @@ def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int) -> Any:
     return layout
 
 
-def row(*parts: Part, margin: int = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, margin)
+def row(*parts: Part, margin: int = 0, gap: int = GAP) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, gap)
 
 
-def column(*parts: Part, margin: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, margin)
+def column(*parts: Part, margin: int = 0, gap: int = GAP) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, gap)
 
 
-def holding(layout: QLayout) -> QWidget:
-    widget = QWidget()
+def holding(layout: QLayout, name: str = "clear") -> QWidget:
+    """`name` is for the style sheet."""
+    widget = QWidget(objectName=name)
     widget.setLayout(layout)
     return widget
 

@@ -12,6 +12,7 @@ from grmd_gui.reports.looks import CLASS_COLOURS
 from grmd_gui.reports.placing import free_places
 from grmd_gui.reports.plots import COLOURS, Scatter, shortened
 from grmd_gui.ui.widgets.plots import Plot
+from grmd_gui.ui.widgets.style import colours
 
 
 class _LassoBox(pg.ViewBox):
@@ -43,7 +44,7 @@ class MapPlot(Plot):
         self._glide.finished.connect(self._spread_names)
 
     def draw(self, panel: Scatter) -> None:
-        ink = self.palette().text().color()
+        ink = colours().text
         if self.is_new(panel.ids, panel.title):
             self.points = panel.points
             brushes = [pg.mkBrush(f"{name}c8") for name in CLASS_COLOURS]

@@ -12,7 +12,9 @@ from PySide6.QtWidgets import QToolTip
 from grmd_gui.reports.looks import DASHES, OURS, looks_of
 from grmd_gui.reports.plots import Bars, Heatmap, Lines, shortened, value_range
 from grmd_gui.ui.widgets.controls import tooltip
+from grmd_gui.ui.widgets.curve import ceiling
 from grmd_gui.ui.widgets.inks import bar_style, curve_style, mark_style
+from grmd_gui.ui.widgets.style import colours
 
 
 class _NameAxis(pg.AxisItem):
@@ -104,9 +106,7 @@ class Plot(pg.PlotWidget):
 
     def label_axes(self, x: str, y: str) -> None:
         for side, text in (("bottom", x), ("left", y)):
-            self.getAxis(side).setLabel(
-                html.escape(text), color=self.palette().text().color().name()
-            )
+            self.getAxis(side).setLabel(html.escape(text), color=colours().text.name())
 
     def name_columns(self, names: tuple[str, ...]) -> None:
         self.names_axis.names = names
@@ -134,18 +134,17 @@ class Plot(pg.PlotWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and "box" in vars(self):
+        if event.type() == QEvent.Type.StyleChange and "box" in vars(self):
             self._apply_theme()
             if self.panel is not None:
                 self._setup = None
                 self.draw(self.panel)
 
     def _apply_theme(self) -> None:
-        palette = self.palette()
-        self.setBackground(palette.base().color())
+        self.setBackground(colours().surface)
         for side in ("left", "bottom"):
-            self.getAxis(side).setPen(palette.placeholderText().color())
-            self.getAxis(side).setTextPen(palette.text().color())
+            self.getAxis(side).setPen(colours().faint)
+            self.getAxis(side).setTextPen(colours().text)
             self.getAxis(side).setStyle(maxTickLevel=0, tickLength=3)
 
     def _on_hover(self, position: QPointF) -> None:
@@ -175,7 +174,7 @@ class LinePlot(Plot):
             ratio = self.devicePixelRatio()
             self.curves = [pg.PlotCurveItem(**curve_style(look, ratio)) for look in looks]
             self._marks = [pg.ScatterPlotItem(**mark_style(look)) for look in looks]
-            ink = self.palette().text().color()
+            ink = colours().text
             self._rings = pg.ScatterPlotItem(size=15, pen=ink, brush=None)
             for at in sorted(range(len(looks)), key=lambda at: (looks[at].strong, -at)):
                 self.addItem(self.curves[at])
@@ -224,7 +223,7 @@ class BarPlot(Plot):
                 )
                 for i in range(len(panel.series))
             ]
-            self.spreads = pg.PlotCurveItem(pen=self.palette().text().color(), connect="pairs")
+            self.spreads = pg.PlotCurveItem(pen=colours().text, connect="pairs")
             for item in (*self.bars, self.spreads):
                 self.addItem(item)
             self.name_columns(panel.categories)
@@ -319,8 +318,3 @@ def _count_ticks(counts: Any) -> list[list[tuple[int, str]]]:
     steps = (size * 10**power for power in range(9) for size in (1, 2, 5))
     step = next(step for step in steps if last <= 5 * step)
     return [[(count, str(count)) for count in sorted({1, *range(step, last + 1, step)})]]
-
-
-def ceiling(values: Any) -> float:
-    """The next quarter up, so that the axis holds still while a slider moves."""
-    return max(0.25, float(np.ceil(np.max(values) * 4) / 4))

@@ -5,53 +5,79 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QPointF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QValidator
-from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QStyle, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.common.errors import InputError
 from grmd_gui.methods.core.parameters import Parameter
-from grmd_gui.reports.plots import COLOURS
-from grmd_gui.ui.widgets.controls import Text, tooltip
-from grmd_gui.ui.widgets.layout import column, row
+from grmd_gui.ui.widgets.controls import Elided, tooltip
+from grmd_gui.ui.widgets.layout import column, holding, row
+from grmd_gui.ui.widgets.style import SMALL, colours
 
 STEPS = 1000
+_INSET = 8  # pixels from a slider's end to its groove's
 
 
-class TraceSlider(QSlider):
-    """Behind the groove it draws the score that each position would give; a dot marks the best."""
+class Slider(QSlider):
+    def __init__(self, low: int, high: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(low, high)
+        self.setMinimumHeight(20)
+        self.setSingleStep(max(1, (high - low) // 100))
+        self.setPageStep((high - low) // 10)
+
+    def _place(self) -> float:
+        """Of the handle."""
+        share = (self.value() - self.minimum()) / (self.maximum() - self.minimum())
+        return _INSET + (self.width() - 2 * _INSET) * share
+
+    def _level(self) -> float:
+        return self.height() / 2
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click anywhere, such as on the trace's peak, takes the handle there and drags on."""
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            if abs(event.position().x() - self._place()) > _INSET:
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            along = (event.position().x() - _INSET) / (self.width() - 2 * _INSET)
+            self.setValue(round(self.minimum() + along * (self.maximum() - self.minimum())))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink, x, y = colours(), self._place(), self._level()
+        accent = ink.accent if self.isEnabled() else ink.faint
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for end, colour in ((self.width() - _INSET, ink.line), (x, accent)):
+                painter.setPen(QPen(colour, 3, c=Qt.PenCapStyle.RoundCap))
+                painter.drawLine(QPointF(_INSET, y), QPointF(end, y))
+            painter.setPen(QPen(accent, 2))
+            painter.setBrush(accent if self.hasFocus() else ink.surface)
+            painter.drawEllipse(QPointF(x, y), _INSET - 2, _INSET - 2)
+
+
+class TraceSlider(Slider):
+    """Over the groove it draws the score that each position would give; a dot marks the best."""
 
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self.setMaximum(STEPS)
-        self.setSingleStep(STEPS // 100)
-        self.setPageStep(STEPS // 10)
+        super().__init__(0, STEPS)
         self.trace: Array | None = None
         self.stale = False
-        self.setMinimumHeight(34)
+        self.setMinimumHeight(32)
 
     def show_trace(self, trace: Array | None, stale: bool = False) -> None:
         if trace is not self.trace or stale != self.stale:
             self.trace, self.stale = trace, stale
             self.update()
 
-    def _inset(self) -> float:
-        return self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self) / 2
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        """A click anywhere, such as on the trace's peak, takes the handle there and drags on."""
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.setSliderDown(True)
-            span = (self.width() - 2 * self._inset()) * self.value() / STEPS
-            if abs(event.position().x() - self._inset() - span) > self._inset():
-                self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.isSliderDown():
-            along = (event.position().x() - self._inset()) / (self.width() - 2 * self._inset())
-            self.setValue(round(along * STEPS))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.setSliderDown(False)
+    def _level(self) -> float:
+        return self.height() - _INSET - 1
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.trace is not None:
@@ -59,22 +85,22 @@ class TraceSlider(QSlider):
         super().paintEvent(event)
 
     def _paint_trace(self, trace: Array) -> None:
-        floor, best = self.height() - 1.0, int(trace.argmax())
+        floor, best, green = self._level(), int(trace.argmax()), colours().good
         # Under 0.02 of range is drawn small, so that noise does not look like a peak.
         low = min(trace.min(), trace.max() - 0.02)
-        xs = np.linspace(self._inset(), self.width() - self._inset(), len(trace))
-        ys = floor - (floor - 4) * (trace - low) / (trace.max() - low)
+        xs = np.linspace(_INSET, self.width() - _INSET, len(trace))
+        ys = floor - (floor - 3) * (trace - low) / (trace.max() - low)
         points = [QPointF(x, y) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(0.3 if self.stale else 1)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(0, 158, 115, 38))
+            painter.setBrush(QColor(green.red(), green.green(), green.blue(), 32))
             painter.drawPolygon(QPolygonF([QPointF(xs[0], floor), *points, QPointF(xs[-1], floor)]))
-            painter.setPen(QPen(QColor(COLOURS[2]), 1.2))
+            painter.setPen(QPen(green, 1))
             painter.drawPolyline(QPolygonF(points))
-            painter.setBrush(QColor(COLOURS[2]))
-            painter.drawEllipse(points[best], 2.5, 2.5)
+            painter.setBrush(green)
+            painter.drawEllipse(points[best], 2, 2)
 
 
 class NumberBox(QDoubleSpinBox):
@@ -86,7 +112,8 @@ class NumberBox(QDoubleSpinBox):
         self.setDecimals(10)
         self.setKeyboardTracking(False)
         self.setRange(0 if parameter.scale == "log or zero" else parameter.low, parameter.high)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000000") + 26)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00000") + 14)
+        self.setButtonSymbols(self.ButtonSymbols.NoButtons)
 
     def textFromValue(self, value: float) -> str:
         return f"{value:g}"
@@ -123,13 +150,14 @@ class ParameterRow(QWidget):
         self.slider.sliderPressed.connect(lambda: self.dragging.emit(True))
         self.slider.sliderReleased.connect(lambda: self.dragging.emit(False))
         self.box.valueChanged.connect(self._edit)
-        label = Text(parameter.label, wrap=False)
-        if len(parameter.label) > 2:
-            self.setLayout(column(row(label, None, self.box), self.slider))
-            self.layout().setSpacing(0)  # type: ignore[union-attr]
-        else:
-            label.setFixedWidth(label.fontMetrics().horizontalAdvance("β₁") + 4)
-            self.setLayout(row(label, (self.slider, 1), self.box))
+        self.label, self.word = Elided("Parameter"), Elided("Its meaning", 1, SMALL, quiet=True)
+        self.label.setText(parameter.label)
+        self.word.setText(parameter.word)
+        self.word.setVisible(bool(parameter.word))
+        names = holding(column(None, self.label, self.word, None, gap=0))
+        names.setFixedWidth(self.fontMetrics().horizontalAdvance("Temperature") + 2)
+        names.setToolTip(tooltip(parameter.help))
+        self.setLayout(row(names, (self.slider, 1), self.box, gap=2))
 
     def _edit(self, value: float) -> None:
         self.edited.emit(self.parameter.name, value)
