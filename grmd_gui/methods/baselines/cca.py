@@ -10,14 +10,13 @@ from grmd_gui.methods.core.space import Space
 from grmd_gui.methods.core.standard import (
     Data,
     Projection,
+    rounded,
     task_dimension,
     task_dimensions,
     task_ridge,
     with_choices,
 )
 from grmd_gui.methods.core.steps import Linear
-
-CLASS_RIDGE = 0.01
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Cca(Projection):
     directed = False
     quick = True
 
-    ridge: float | str = task_ridge(CLASS_RIDGE)
+    ridge: float | str = task_ridge("3 × the total variance / pairs, up to 1,", typical=1.0)
     dimensions: int | str = task_dimensions()
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
@@ -49,7 +48,14 @@ class Cca(Projection):
     def _ridge(self, problem: Problem) -> float:
         if not isinstance(self.ridge, str):
             return self.ridge
-        return CLASS_RIDGE if problem.by_class else _partner_ridge(problem)
+        if not problem.by_class:
+            return _partner_ridge(problem)
+        # Sampling error in a covariance's eigenvalues grows with its trace over n. Directions
+        # weaker than that would be whitened up, and then correlate by chance. A ridge above
+        # 1 gains little, and with few items it lets a caption's words show in the weights.
+        covariances = _covariances(problem)
+        variance = (covariances.xx.trace() + covariances.yy.trace()) / 2
+        return rounded(min(3 * variance / len(problem.labels), 1.0), self, "ridge")
 
 
 def task_canonical(

@@ -26,7 +26,6 @@ class Cmolrs(TripletMethod):
         0.5, 0, 1, "α", "Higher sets the margin by features, lower by labels.", "linear"
     )
     beta: float = number(1.0, 0.01, 100, "β", "Higher demands a wider margin.")
-    decay: float = number(0.003, 1e-6, 1, "ε", "Higher guards against overfitting.")
     ranking: str = ranking("dot")
 
     def gradient(self, X: Array, Y: Array, S: Array, direction: Direction) -> Gradient:

@@ -8,10 +8,13 @@ from grmd_gui.common.arrays import Array, Direction, softmax
 from grmd_gui.common.learners import learning
 from grmd_gui.methods.core.clusters import cluster
 from grmd_gui.methods.core.neighbours import squared_distances
-from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.parameters import AUTO, number
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.solvers import canonical, joint, regression
-from grmd_gui.methods.core.standard import Data, Projection, ridge
+from grmd_gui.methods.core.space import Space
+from grmd_gui.methods.core.standard import Data, Projection, ridge, wanted_dimension, with_choices
+
+MOST_TOPICS = 100
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,25 @@ class Cmstl(Projection):
     directed = False
     late_imports = ("sklearn.cluster", "sklearn.decomposition")
 
-    topics: int = number(20, 2, 100, "Topics", "More give finer and noisier topics.")
-    ridge: float = ridge(0.1)
+    topics: int | str = number(
+        AUTO, 2, MOST_TOPICS, "Topics", "More give finer and noisier topics. Auto takes two for "
+        "each class, but at least 20.", typical=30,
+    )  # fmt: skip
+    ridge: float = ridge(1.0)
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        return with_choices(super().fit(problem, direction), self, topics=self._count(problem))
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, _ = data.matrices
-        T = _topics(data.problem, self.topics)
+        T = _topics(data.problem, self._count(data.problem))
         return regression(joint(X.T @ X, Y.T @ Y), X.T @ T, Y.T @ T, self.ridge * len(X))
+
+    def _count(self, problem: Problem) -> int:
+        """Topics do not follow the classes exactly, so with one for each, some classes merge."""
+        if not isinstance(self.topics, str):
+            return self.topics
+        return min(2 * wanted_dimension(problem), MOST_TOPICS) if problem.by_class else 20
 
 
 @prepared

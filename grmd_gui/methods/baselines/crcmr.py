@@ -28,7 +28,10 @@ class Crcmr(Projection):
 
     mu: float = number(0.5, 0.001, 100, "μ", "Higher pulls a class's images and texts together.")
     ridge: float = ridge(0.1)
-    atoms: int = number(64, 4, 512, "Atoms", "A larger dictionary keeps more detail and noise.")
+    atoms: int = number(
+        256, 4, 512, "Atoms", "A larger dictionary keeps more detail and noise. It never has more "
+        "atoms than there are features.",
+    )  # fmt: skip
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, S = data.matrices

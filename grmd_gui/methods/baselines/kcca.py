@@ -43,7 +43,7 @@ class Kcca(Method):
     late_imports = ("scipy.sparse",)
     max_pairs = DENSE_PAIRS
 
-    ridge: float | str = task_ridge(CLASS_RIDGE)
+    ridge: float | str = task_ridge(f"{CLASS_RIDGE:g}", typical=CLASS_RIDGE)
     width: float = number(
         1.0, 0.05, 20, "Width", "The kernel's reach, in median squared distances: wider is closer "
         "to linear CCA, narrower more local.",

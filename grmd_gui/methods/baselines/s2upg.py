@@ -7,12 +7,12 @@ import numpy as np
 from grmd_gui.common.arrays import Array, Direction
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.neighbours import neighbours, spread
-from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.parameters import AUTO, number
 from grmd_gui.methods.core.pooling import vote
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.solvers import joint, sparse_regression
 from grmd_gui.methods.core.space import VOTERS, Space
-from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, sparsity
+from grmd_gui.methods.core.standard import GRAPH_PAIRS, Data, rounded, with_choices
 from grmd_gui.methods.core.steps import Linear, Parts, Steps, fused
 
 EDGE = 101  # an item and its 100 nearest
@@ -37,11 +37,24 @@ class S2upg(Method):
     transductive = uses_patches = True
     max_pairs = GRAPH_PAIRS
 
-    gamma: float = sparsity(100.0)
+    gamma: float | str = number(
+        AUTO, 0.01, 3000, "γ", "Higher drops more features; too high drops them all. Auto is half "
+        "the square root of the number of pairs.", typical=20.0,
+    )  # fmt: skip
     omega: float = number(0.01, 1e-4, 100, "ω", "Higher keeps each hyperedge's items close.")
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
-        image, text = _votes(problem, self.gamma, self.omega)
+        gamma = self._gamma(problem)
+        return with_choices(self._space(problem, direction, gamma), self, gamma=gamma)
+
+    def _gamma(self, problem: Problem) -> float:
+        """A feature stays if its pull on the residuals exceeds γ. By chance, that grows as √n."""
+        if not isinstance(self.gamma, str):
+            return self.gamma
+        return rounded(len(problem.labels) ** 0.5 / 2, self, "gamma")
+
+    def _space(self, problem: Problem, direction: Direction, gamma: float) -> Space:
+        image, text = _votes(problem, gamma, self.omega)
         if problem.parts == 1:
             return Space(image, text, "vote", class_axes=True)
         # The dot product of [√w·whole, mean patch] is w·whole score + mean patch-to-patch score.

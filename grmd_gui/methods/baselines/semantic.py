@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from grmd_gui.common.arrays import Direction
 from grmd_gui.methods.core.classes import logistic
 from grmd_gui.methods.core.method import Method
-from grmd_gui.methods.core.parameters import number
+from grmd_gui.methods.core.parameters import AUTO, number
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.solvers import canonical
 from grmd_gui.methods.core.space import Space
-from grmd_gui.methods.core.standard import DENSE_PAIRS, Data, dimensions, ranking, ridge
+from grmd_gui.methods.core.standard import DENSE_PAIRS, Data, ranking, ridge, with_choices
 from grmd_gui.methods.core.steps import Linear, Steps
+
+MOST_DIMENSIONS = 256
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,23 @@ class Scm(Sm):
     directed = False
 
     ridge: float = ridge(0.01)
-    dimensions: int = dimensions()
+    dimensions: int | str = number(
+        AUTO, 2, MOST_DIMENSIONS, "Dimensions", "More keep more detail and more noise. Auto keeps "
+        f"all, up to {MOST_DIMENSIONS}; 0 takes the number of classes, but at least 10.",
+        "log or zero", typical=128,
+    )  # fmt: skip
+
+    def fit(self, problem: Problem, direction: Direction) -> Space:
+        space = super().fit(problem, direction)
+        return with_choices(space, self, dimensions=self._dimension(Data.of(problem)))
 
     def classifiers(self, data: Data) -> tuple[Steps, Steps]:
         X, Y, S = data.matrices
-        U, _, V = canonical(X, Y, self.ridge, data.dimension(self.dimensions))
+        U, _, V = canonical(X, Y, self.ridge, self._dimension(data))
         image, text = logistic(X @ U, S, self.penalty), logistic(Y @ V, S, self.penalty)
         return (Linear(U), *image), (Linear(V), *text)
+
+    def _dimension(self, data: Data) -> int:
+        """CCA orders its directions without the labels, so the classes may lie in any of them."""
+        wanted = MOST_DIMENSIONS if isinstance(self.dimensions, str) else self.dimensions
+        return data.dimension(wanted)

@@ -172,11 +172,11 @@ def task_dimensions() -> Any:
     )  # fmt: skip
 
 
-def task_ridge(by_class: float) -> Any:
+def task_ridge(by_class: str, typical: float) -> Any:
     return number(
         AUTO, 1e-6, 1000, "Ridge", "Higher guards against overfitting; lower fits closer. Auto is "
-        f"{by_class:g} by class; to find partners, it is chosen on held-out training pairs.",
-        typical=by_class,
+        f"{by_class} by class; to find partners, it is chosen on held-out training pairs.",
+        typical=typical,
     )  # fmt: skip
 
 
@@ -184,6 +184,12 @@ def with_choices(space: Space, method: Method, **used: float) -> Space:
     """The space, telling the values `used` for those parameters that were left at AUTO."""
     chosen = {name: value for name, value in used.items() if method[name] == AUTO}
     return replace(space, chosen=chosen)
+
+
+def rounded(value: float, method: Method, name: str) -> float:
+    """A rule's value as its slider would hold it: in range, and with three digits."""
+    parameter = method.parameters()[name]
+    return min(max(float(f"{value:.3g}"), parameter.low), parameter.high)
 
 
 def ridge(default: float) -> Any:
