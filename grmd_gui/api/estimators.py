@@ -147,6 +147,12 @@ class Estimator(BaseEstimator):
         pairs, _, targets = _arguments(images, texts, labels)
         return float(np.mean([self._per_query(pairs, targets, side) for side in DIRECTIONS]))
 
+    def set_params(self, **parameters: Any) -> Self:
+        """As scikit-learn's. `lambda` may stand for `lam`."""
+        if "lambda" in parameters:
+            parameters["lam"] = parameters.pop("lambda")
+        return super().set_params(**parameters)
+
     def settings(self) -> Settings:
         """These parameters, as `evaluate`, `compare` and `train` take them."""
         settings = Settings.of(self.method)

@@ -141,7 +141,7 @@ class Results(Comparison, _Plotting):
             frame[way] = pandas.Series({e.name: e.mean(way) for e in self.scored}, dtype=float)
         for way in WAYS:
             frame[f"{way}_sd"] = pandas.Series(
-                {e.name: e.sd(way) for e in self.scored}, dtype=float
+                {e.name: e.sd(way) for e in self.scored if len(e.done) > 1}, dtype=float
             )
         for way in WAYS:
             frame[f"{way}_p"] = pandas.Series(self.p_values(way), dtype=float)

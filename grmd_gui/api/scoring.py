@@ -209,13 +209,24 @@ def _entries(methods: Sequence[Any] | Mapping[str, Any], dataset: Dataset) -> li
     if isinstance(methods, Mapping):
         return [Entry(name, _settings(m, dataset, name), name) for name, m in methods.items()]
     entries = [Entry.of(_settings(method, dataset)) for method in methods]
-    names = [entry.name for entry in entries]
-    return [
-        replace(entry, name=f"{entry.name} #{position}", variant=f" #{position}")
-        if names.count(entry.name) > 1
-        else entry
-        for position, entry in enumerate(entries, 1)
-    ]
+    return [_told_apart(entry, entries) for entry in entries]
+
+
+def _told_apart(entry: Entry, entries: list[Entry]) -> Entry:
+    """From the other rows of its method: by the parameters that differ, or else by its place."""
+    kin = [other.settings for other in entries if other.name == entry.name]
+    if len(kin) == 1:
+        return entry
+    values = [found.i2t.values() for found in kin]
+    own = entry.settings.i2t.values()
+    if values.count(own) > 1:
+        place = f" #{entries.index(entry) + 1}"
+        return replace(entry, name=entry.name + place, variant=place)
+    for name, parameter in entry.settings.method.parameters().items():
+        if any(other[name] != own[name] for other in values):
+            variant = f"{entry.variant}, {parameter.symbol} = {own[name]}"
+            entry = replace(entry, name=f"{entry.name} {name}={own[name]}", variant=variant)
+    return entry
 
 
 def _settings(method: Any, dataset: Dataset, name: str = "") -> Settings:

@@ -59,7 +59,8 @@ class Added(Method):
         if is_one_of_many and dataset.split_number is None:
             raise InputError(
                 f"{cls.file.name} is for several random splits, which train on some of the "
-                "dataset's own test items. Add --splits N."
+                "dataset's own test items. Add --splits N; or, for a figure of one split, make it "
+                "in a study."
             )
         return Path(name.replace(SPLIT, str(dataset.split_number or 0)))
 
@@ -77,6 +78,10 @@ class Added(Method):
     def space_from(self, contents: Contents, direction: Direction) -> Space:
         assert isinstance(contents, _ModelFile)
         return contents.model.spaces[direction]
+
+    def doubt(self, contents: Contents) -> str:
+        """What has to be taken on trust, if anything."""
+        return ""
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
         raise InputError(f"{self.title} is read from {self.file.name}, and cannot be trained here.")
@@ -127,9 +132,18 @@ class AddedArrays(Added):
 
     def space_from(self, contents: Contents, direction: Direction) -> Space:
         assert isinstance(contents, added_arrays.Arrays)
-        if self.trained == "yes":
+        if self.trained == "yes" and not contents.is_vouched:
             self._refuse_leak(contents.searcher.collection.dataset, contents.rows)
         return contents.space(direction, self.ranking)
+
+    def doubt(self, contents: Contents) -> str:
+        assert isinstance(contents, added_arrays.Arrays)
+        if contents.is_vouched or self.trained == "no":
+            return ""
+        return (
+            f"{self.title} is taken to have been trained on these very splits. To have that "
+            "checked, save each split column in its file, as split."
+        )
 
     def _refuse_leak(self, dataset: Dataset, rows: Partition) -> None:
         untrained = f"If it learnt nothing from this data, add --set {self.name}:trained=no."

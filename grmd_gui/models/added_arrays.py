@@ -1,7 +1,7 @@
 """A user's embeddings, hash codes or score matrices, lined up with a dataset."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +40,10 @@ _NAMES = {
     "split": "split",
 }
 _NAMES |= {f"{way}_{side}": f"{way}_({_NAMES[side]})" for way in DIRECTIONS for side in MODALITIES}
+_SETS = {"test": "test|te|query", "train": "train|tr", "db": "db|database|retrieval"}
+for _side, _letter in zip(MODALITIES, "xy", strict=True):  # MATLAB's hashing code has Bx and By
+    for _set, _words in _SETS.items():
+        _NAMES[f"{_side}_{_set}"] = f"({_NAMES[_side]}|b{_letter})_?({_words})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +53,14 @@ class _Pick(Step):
     file: str
     columns: slice
     signs: bool = False
+    unpack: bool = False  # each column is a byte of eight bits
 
     def __call__(self, rows: Matrix) -> Array:
         picked = rows[:, self.columns]
         if np.isnan(picked[:, 0]).any():
             raise InputError(f"{self.file} holds only the test queries and their gallery.")
+        if self.unpack:
+            picked = np.unpackbits(picked.astype(np.uint8), axis=1)
         return np.where(picked > 0, np.float32(1), np.float32(-1)) if self.signs else picked
 
 
@@ -76,6 +83,7 @@ class Arrays:
     searcher: Searcher
     columns: dict[Direction, slice]  # of both modalities' features
     tables: dict[Direction, Array]  # empty for embeddings
+    is_vouched: bool = False  # it says what it was trained on, and that holds no query
 
     def space(self, direction: Direction, ranking: str) -> Space:
         allowed = ("auto", "distance") if self.tables else RANKINGS[:-1]
@@ -84,23 +92,38 @@ class Arrays:
             raise InputError(
                 f"{self.path} holds {kind}, so ranking is one of {', '.join(allowed)}."
             )
+        samples = [self._sample(direction, side) for side in MODALITIES]
+        are_bytes = not self.tables and all(map(_are_bytes, samples))
+        if ranking == "auto" and are_bytes:
+            raise InputError(
+                f"{self.path} holds bytes, which may be packed hash codes or quantised embeddings. "
+                "Say which, with --set NAME:ranking=hamming or cosine; or save the codes as ±1."
+            )
         if ranking == "auto" and not self.tables:
-            ranking = "hamming" if self._are_codes(direction) else "cosine"
-        steps = (_Pick(self.path.name, self.columns[direction], signs=ranking == "hamming"),)
+            ranking = "hamming" if all(map(_are_codes, samples)) else "cosine"
+        is_hamming = ranking == "hamming"
+        steps = (
+            _Pick(self.path.name, self.columns[direction], is_hamming, is_hamming and are_bytes),
+        )
         if not self.tables:
             return Space(steps, steps, ranking)
         sign = -1 if ranking == "distance" else 1
         return _ScoreTable(steps, steps, GIVEN_SCORES, table=self.tables[direction], sign=sign)
 
-    def _are_codes(self, direction: Direction) -> bool:
-        """±1; or 0 and 1 in fair balance, unlike the indicators of classes or words."""
-        features = self.searcher.collection.features
-        values = np.vstack([features(side)[self.rows.queries] for side in MODALITIES])
-        values = values[:, self.columns[direction]]
-        if np.isin(values, (-1, 1)).all():
-            return True
-        is_binary = values.shape[1] >= 8 and np.isin(values, (0, 1)).all()
-        return bool(is_binary and values.mean() > 0.25)
+    def _sample(self, direction: Direction, modality: Modality) -> Array:
+        features = self.searcher.collection.features(modality)
+        return features[self.rows.queries[:2000], self.columns[direction]]
+
+
+def _are_codes(values: Array) -> bool:
+    """±1; or 0 and 1 in fair balance, unlike the indicators of classes or words."""
+    if np.isin(values, (-1, 0, 1)).all() and (values == -1).any():  # MATLAB's sign leaves a few 0s
+        return bool((values == 0).mean() < 0.05)
+    return bool(values.shape[1] >= 8 and np.isin(values, (0, 1)).all() and values.mean() > 0.25)
+
+
+def _are_bytes(values: Array) -> bool:
+    return bool(values.max() > 127 and np.isin(values, np.arange(256)).all())
 
 
 def lined_up(
@@ -109,12 +132,18 @@ def lined_up(
     """With `is_for_split`, the file may hold the scored items alone."""
     found = _by_role(variables, path)
     order = Order(path, dataset, rows, is_for_split and rows.split == "test", found.get("ids"))
-    if "split" in found:
-        order.require_unseen(found["split"])
+    arrays = _lined_up(order, found, variables)
+    return replace(arrays, is_vouched="split" in found and order.vouches(found["split"]))
+
+
+def _lined_up(order: Order, found: Variables, variables: Variables) -> Arrays:
     if all(f"{way}_{side}" in found for way in DIRECTIONS for side in MODALITIES):
         return _embeddings(order, [_pair(order, found, f"{way}_") for way in DIRECTIONS])
     if "image" in found and "text" in found:
         return _embeddings(order, [_pair(order, found, "")])
+    if "image_test" in found and "text_test" in found and order.may_be_partial:
+        joined = {side: _joined(order, found, side) for side in MODALITIES}
+        return _embeddings(order, [_of_one_width(order, joined)])
     if "i2t" in found or "t2i" in found:
         return _scores(order, found)
     listed = [
@@ -122,8 +151,8 @@ def lined_up(
         for name, value in variables.items()
     ]
     raise InputError(
-        f"{path} should hold embeddings named image and text, or scores named i2t and t2i. It has "
-        f"{', '.join(listed[:12]) or 'nothing'}."
+        f"{order.path} should hold embeddings named image and text, or scores named i2t and t2i. "
+        f"It has {', '.join(listed[:12]) or 'nothing'}."
     )
 
 
@@ -149,23 +178,39 @@ def _numbers(path: Path, found: Variables, role: str) -> Array:
 
 def _pair(order: Order, found: Variables, prefix: str) -> dict[Modality, Array]:
     """(n, d) for each modality, with NaN for the items that the file lacks."""
-    pair, scored = {}, np.union1d(order.rows.queries, order.rows.gallery)
-    for side in MODALITIES:
-        given = _numbers(order.path, found, prefix + side)
-        for values in (given, given.T):  # MATLAB code often has an item in each column
-            places = order.places(len(values), scored, side)
-            if places is not None:
-                pair[side] = values[places]
-                pair[side][places < 0] = np.nan
-                break
-        else:
-            needed = order.counts(scored, side)
-            raise order.misfit(prefix + side, given, f"{needed[0]}×{given.shape[1]}", needed[1:])
-    if pair["image"].shape[1] != pair["text"].shape[1]:
-        shapes = (shape_text(found[prefix + side]) for side in MODALITIES)
+    scored = np.union1d(order.rows.queries, order.rows.gallery)
+    pair = {side: _placed(order, found, prefix + side, scored, side) for side in MODALITIES}
+    return _of_one_width(order, pair)
+
+
+def _placed(order: Order, found: Variables, role: str, rows: Array, modality: Modality) -> Array:
+    """(n, d), from a variable that holds at least these rows."""
+    given = _numbers(order.path, found, role)
+    for values in (given, given.T):  # MATLAB code often has an item in each column
+        places = order.places(len(values), rows, modality)
+        if places is not None:
+            return np.where(places[:, None] < 0, np.float32("nan"), values[places])
+    needed = order.counts(rows, modality)
+    raise order.misfit(role, given, f"{needed[0]}×{given.shape[1]}", needed[1:])
+
+
+def _joined(order: Order, found: Variables, modality: Modality) -> Array:
+    """From a variable for the test items, and one for their gallery if that is another set."""
+    rows, gallery = order.rows, f"{modality}_{order.rows.gallery_name}"
+    joined = _placed(order, found, f"{modality}_test", rows.queries, modality)
+    if gallery not in found:
+        raise InputError(f"{order.path} lacks {gallery}, for the {rows.gallery_name} gallery.")
+    others = _placed(order, found, gallery, rows.gallery, modality)
+    _of_one_width(order, {"image": joined, "text": others})
+    return np.where(np.isnan(joined), others, joined)
+
+
+def _of_one_width(order: Order, pair: dict[Modality, Array]) -> dict[Modality, Array]:
+    if pair["image"].shape != pair["text"].shape:
+        shapes = " and ".join(shape_text(values) for values in pair.values())
         raise InputError(
-            f"{order.path}: {prefix}image is {next(shapes)} and {prefix}text is {next(shapes)}. "
-            "They must lie in one space, so have as many columns."
+            f"{order.path}: its embeddings come to {shapes}. They must lie in one space, so have "
+            "as many columns."
         )
     return pair
 

@@ -30,17 +30,18 @@ class Order:
         """The numbers of rows that would fit, largest first."""
         return list(self._layouts(needed, modality))
 
-    def require_unseen(self, split: Array) -> None:
-        """If the file says what split each item was in, none of the queries may have trained."""
+    def vouches(self, split: Array) -> bool:
+        """Whether the file's own word on each item's split shows that no query was trained on."""
         places = self.places(split.size, self.rows.queries, "text")
         if places is None or split.dtype.kind not in "US":
-            return
+            return False
         names = np.char.strip(np.ravel(split).astype(str))[places[self.rows.queries]]
         if seen := int((names == "train").sum()):
             raise InputError(
                 f"{self.path} was trained on {seen:,} of the {len(names):,} {self.rows.split} "
                 "queries, by its own split. Use the --splits and --seed that grmd splits had."
             )
+        return True
 
     def misfit(self, name: str, given: Array, shape: str, others: Sequence[int] = ()) -> InputError:
         dataset = self.dataset

@@ -57,7 +57,7 @@ class Trainer:
     def prepare(self, method: type[Method]) -> Searcher:
         """Refuses a method that cannot run, and encodes the features that it uses."""
         if issubclass(method, Added):
-            return self._contents(method).searcher
+            return self.contents(method).searcher
         if reason := self._memo.get(method, lambda: self.why_not(method)):
             others = needs.alternatives(self.encodings) if "training pairs" in method.needs else ""
             raise InputError(reason + others)
@@ -68,7 +68,7 @@ class Trainer:
     def fit(self, method: Method, direction: Direction, once: bool = False) -> Space:
         """With `once`, even a live trainer skips the set-up that makes refits quick."""
         if isinstance(method, Added):
-            return method.space_from(self._contents(type(method)), direction)
+            return method.space_from(self.contents(type(method)), direction)
         problem = self.problem(type(method))
         return method.space(replace(problem, live=False) if once else problem, direction)
 
@@ -80,7 +80,7 @@ class Trainer:
         key = "problem", patches, method.transductive, method.uses_class_names
         return self._memo.get(key, lambda: self._problem(collection, method))
 
-    def _contents(self, method: type[Added]) -> Contents:
+    def contents(self, method: type[Added]) -> Contents:
         return self._memo.get(method, lambda: method.read(self.dataset, self.partition))
 
     def _arguments(self) -> tuple[Any, ...]:

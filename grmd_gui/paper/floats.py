@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
+from grmd_gui.paper.rows import At, setting_heading
 from grmd_gui.reports import latex
 from grmd_gui.reports.commands import Command
 from grmd_gui.reports.plots import WIDTHS, Size
@@ -12,7 +13,7 @@ _WIDE = ("per-class", "query")
 # LaTeX would hold wide floats back to a later page, so here each stands where it is input.
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[letterpaper,textwidth=7.16in,textheight=10in,columnsep=0.16in]{geometry}
-\usepackage{booktabs,graphicx,multicol}
+\usepackage{amssymb,booktabs,graphicx,multicol}
 \pagestyle{empty}\raggedbottom\setlength{\multicolsep}{4pt}
 \makeatletter
 \setlength{\abovecaptionskip}{3pt}
@@ -27,10 +28,11 @@ def usual_width(kind: str, direction: str | None) -> str:
     return "column" if kind == "ablation" or (direction and kind not in _WIDE) else "page"
 
 
-def usual_caption(about: str, dataset: str) -> str:
+def usual_caption(about: str, dataset: str, at: At) -> str:
     """What is drawn, with the data named in its first sentence."""
     first, _, rest = f"{about} ".partition(". ")
-    return f"{first}, on {dataset}. {rest}".strip()
+    settings = "".join(f" at {setting_heading(*pair)}" for pair in at.items())
+    return f"{first}, on {dataset}{settings}. {rest}".strip()
 
 
 def figure(picture: Path, size: Size, caption: str, label: str, source: str, again: Command) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grmd_gui.common.guard import Guard
+from grmd_gui.common.progress import track
 from grmd_gui.models.inputs import inputs_of
 from grmd_gui.paper import floats
 from grmd_gui.paper.rows import beside
@@ -45,7 +46,7 @@ def make_study(
             layouts.require_key(section.label)
             width = section.width or floats.usual_width(runner.kind(key), section.direction)
             sizes[key] = Size.of(width, section.font_size)
-    runner.check()
+    doubts = runner.check()
 
     inputs = [file for dataset in runner.datasets.values() for file in inputs_of(dataset)]
     guard = Guard([path, *inputs], force)
@@ -57,6 +58,7 @@ def make_study(
     guard.check(files)
 
     made, again = Made(trained=runner.store.trained), Command(("grmd", "study", path))
+    made.written.append(Written([], doubts))
     for key, paths in tables.items():
         made.tables[key] = layout = runner.table(key)
         on_table(layout)
@@ -67,12 +69,14 @@ def make_study(
         made.written.append(Written([folder / f"{name}.tex"], []))
 
     shown = list(tables)
-    for key, picture in pictures.items():
+    for key, picture in track(pictures.items(), "Figures", len(pictures)):
         figure, section = replace(runner.figure(key), commands=(again,)), study.figures[key]
         made.written.append(export_figure(figure, picture, guard, sizes[key]))
         if section.format != "svg":  # which LaTeX cannot read
             dataset = runner.datasets[section.dataset or next(iter(study.datasets))]
-            caption = section.caption or floats.usual_caption(figure.about, dataset.name)
+            caption = section.caption or floats.usual_caption(
+                figure.about, dataset.name, section.at
+            )
             label = section.label or f"fig:{key}"
             write(key, floats.figure(picture, sizes[key], caption, label, figure.caption, again))
             shown.append(key)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grmd_gui.common.arrays import DIRECTIONS
 from grmd_gui.common.errors import InputError
+from grmd_gui.common.progress import track
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.loading import SAMPLE, load_dataset
 from grmd_gui.models.feedback import row_of
@@ -14,7 +15,7 @@ from grmd_gui.paper.analysis import StoredAnalysis
 from grmd_gui.paper.rows import At, Rows, beside, setting_heading
 from grmd_gui.paper.study_file import Study, within
 from grmd_gui.reports import catalogue, tables
-from grmd_gui.reports.columns import measures_in
+from grmd_gui.reports.columns import Column, columns_named, measures_in
 from grmd_gui.reports.layouts import Group, Layout
 from grmd_gui.reports.plots import Figure
 from grmd_gui.studies.comparison import check_added, compare
@@ -48,17 +49,20 @@ class Runner:
             raise InputError(f"{self.path}: two datasets have one name. Give each its own.")
         return found
 
-    def check(self) -> None:
-        """Finds every mistake that can be found before training, which may take hours."""
-        for key in self.study.tables:
-            layout = self._layout(key, run=False)
-            for comparison in layout.comparisons:
-                check_added(comparison.dataset, comparison.entries, comparison.protocol)
+    def check(self) -> list[str]:
+        """Finds every mistake that can be found before training, which may take hours. Returns
+        what could not be checked."""
+        layouts, doubts = [self._layout(key, run=False) for key in self.study.tables], []
+        self._require_published_shown(layouts)
+        for layout in layouts:
+            for found in layout.comparisons:
+                doubts += check_added(found.dataset, found.entries, found.protocol)
         for key in self.study.figures:
             analysis = self._analysis(key)
-            check_added(analysis.dataset, analysis.entries, analysis.protocol)
+            doubts += check_added(analysis.dataset, analysis.entries, analysis.protocol)
             with within(self.path, "figures", key):
                 _check_figure(analysis, self.kind(key))
+        return list(dict.fromkeys(doubts))
 
     def table(self, key: str) -> Layout:
         layout = self._layout(key, run=True)
@@ -70,13 +74,41 @@ class Runner:
         analysis, kind = self._analysis(key), self.kind(key)
         with within(self.path, "figures", key):
             figure = catalogue.figure(analysis, kind)
-        sentences = [figure.caption, self.study.note]
+        at = self.study.figures[key].at
+        sentences = [
+            figure.caption,
+            *(f"At {setting_heading(*pair)}." for pair in at.items()),
+            self.study.note,
+        ]
         if analysis.protocol.splits and kind not in catalogue.OVER_SPLITS:
             sentences.append(f"It shows the first of {analysis.protocol.splits} random splits.")
         return replace(figure, caption=" ".join(filter(None, sentences)))
 
     def kind(self, figure: str) -> str:
         return self.study.figures[figure].kind or figure
+
+    def _require_published_shown(self, layouts: list[Layout]) -> None:
+        """A figure that no table has a place for is most likely mistyped."""
+        unshown: dict[str, set[tuple[str, str, Column]]] = {}
+        for layout in layouts:
+            places = {
+                (group.dataset, group.setting, column)
+                for group in layout.groups
+                for column in columns_named(layout.names_for(group))
+            }
+            for row in layout.published:
+                # Each table heads a value in its own way, so they are told apart by the value.
+                missing = {
+                    (dataset, setting.removesuffix(" bits").rpartition(" = ")[2], column)
+                    for dataset, setting, column in row.figures
+                    if (dataset, setting, column) not in places
+                }
+                unshown[row.name] = unshown.get(row.name, missing) & missing
+        for name, missing in unshown.items():
+            for dataset, value, column in missing:
+                figure = f"{column.way} {column.measure.name}" + (f" at {value}" if value else "")
+                with within(self.path, "methods", name):
+                    raise InputError(f"No table has a column for its {figure} on {dataset}.")
 
     def _load(self, key: str) -> Dataset:
         section = self.study.datasets[key]
@@ -124,7 +156,7 @@ class Runner:
         groups, names = [], {method: list[str]() for method in methods}
         for name in datasets:
             dataset, protocol = self.datasets[name], self._protocol(name)
-            for value in values:
+            for value in track(values, f"{key}, {dataset.name}") if run else values:
                 at: At = {across: value} if across else {}
                 entries = []
                 for method, rows in self.rows.entries(methods, name, at).items():

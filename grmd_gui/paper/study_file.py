@@ -110,7 +110,12 @@ _SECTIONS: dict[str, type[Struct]] = {
 def read_study(path: Path) -> Study:
     """Every key and every reference between sections is checked. No dataset is opened."""
     with reading(path, "TOML"):
-        plain = tomllib.loads(read_text(path))
+        text = read_text(path)
+        try:
+            plain = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            advice = " A text with \\ in it needs 'single quotes'." if "\\" in text else ""
+            raise InputError(f"{path} cannot be read as TOML: {error}.{advice}") from error
     sections: dict[str, Any] = {}
     for kind, section in _SECTIONS.items():
         given, sections[kind] = plain.pop(kind, {}), {}

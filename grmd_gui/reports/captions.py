@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
+from grmd_gui.evaluation.measures import Measure
 from grmd_gui.evaluation.significance import LEVEL
 from grmd_gui.models.added import Added
 from grmd_gui.reports.columns import columns_named
@@ -55,7 +58,8 @@ def _gallery_sizes(comparison: Comparison) -> str:
 
 def failures(comparison: Comparison) -> list[str]:
     errors = {entry.label: entry.error for entry in comparison.entries if entry.error}
-    return [f"{label} has no result: {error.splitlines()[0]}" for label, error in errors.items()]
+    causes = {label: "its code failed." if "\n" in text else text for label, text in errors.items()}
+    return [f"{label} has no result: {cause}" for label, cause in causes.items()]
 
 
 def tracebacks(comparison: Comparison) -> list[str]:
@@ -103,12 +107,15 @@ def key_to_table(layout: Layout, has_stars: bool) -> list[str]:
     """The marks that the table bears, and why a row is empty."""
     sentences = ["Best in bold."]
     if has_stars:
+        datasets = [comparison.dataset for comparison in layout.comparisons]
+        are_grouped = any(len(np.unique(d.groups)) < 0.95 * d.picture_count for d in datasets)
+        unit = "groups of related pictures" if are_grouped else "pictures"
         sentences = [
-            "Best in bold; * marks a method below the best by a paired t-test over pictures "
+            f"Best in bold; * marks a method below the best by a paired t-test over {unit} "
             f"(p < {LEVEL}, Holm's correction)."
         ]
     sentences += _on_daggers(layout.comparisons)
-    sentences += _on_reconstructions(layout)
+    sentences += [*_on_reconstructions(layout), *_on_repeats(layout), *_on_ties(layout)]
     if layout.published:
         sentences.append("‡ As published: not run here, and left out of the ranking.")
     failed = (sentence for comparison in layout.comparisons for sentence in failures(comparison))
@@ -127,3 +134,23 @@ def _on_reconstructions(layout: Layout) -> list[str]:
     if not names or "fidelity" in layout.names_for(layout.groups[0]):
         return []
     return [f"{_listed(names)}: rebuilt from the paper's description, not the authors' code."]
+
+
+def _on_repeats(layout: Layout) -> list[str]:
+    """Where a parameter runs across the columns, some methods may not have it."""
+    groups = [group for group in layout.groups if group.dataset == layout.groups[0].dataset]
+    rows = zip(*(group.comparison.entries for group in groups), strict=False)
+    fixed = [row[0].label for row in rows if len({entry.settings for entry in row}) == 1]
+    if len(groups) == 1 or not fixed:
+        return []
+    return [f"{_listed(fixed)}: no such setting, so one figure is repeated."]
+
+
+def _on_ties(layout: Layout) -> list[str]:
+    """Hashing papers mostly order ties as they come, which gives a higher MAP."""
+    for group in layout.groups:
+        measures = [column.measure for column in columns_named(layout.names_for(group))]
+        rules = [entry.done[0].rule for entry in group.comparison.scored]
+        if Measure("MAP") in measures and "hamming" in rules:
+            return ["Items at one Hamming distance all take the precision at the end of their tie."]
+    return []

@@ -30,10 +30,11 @@ def grounds(findings: Findings) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def key_to_marks(relevance: Relevance) -> str:
+def key_to_marks(relevance: Relevance, has_partners: bool = True) -> str:
     if relevance == "pair":
         return "✓ the query's own picture or caption, ✗ any other."
-    return "✓ relevant, ✗ not relevant, ★ the query's own partner."
+    partner = ", ★ the query's own partner" if has_partners else ""
+    return f"✓ relevant, ✗ not relevant{partner}."
 
 
 def item_card(dataset: Dataset, row: int, modality: Modality) -> Card:

@@ -184,7 +184,7 @@ def _query(analysis: Analysis) -> Figure:
         sentences += [f"{name} is not among them, so it ranks every item." for name in outside]
     if marks:
         sentences.append(cards.RERANKED)
-    about = figures.about_results(first.task.relevance)
+    about = figures.about_results(first.task.relevance, first.task.has_partners or bool(outside))
     return Figure("query", tuple(panels), " ".join(sentences), about=about)
 
 

@@ -88,7 +88,7 @@ def query_results(
     return Results(title, query, top_cards(ranking, row, evaluation.task.relevance), ours)
 
 
-def about_results(relevance: Relevance | None) -> str:
+def about_results(relevance: Relevance | None, has_partners: bool = True) -> str:
     """`relevance` is None for a free query, whose results have no marks."""
     about = f"Each row has the top {SHOWN_RESULTS} results for its query, best first."
-    return f"{about} {key_to_marks(relevance)}" if relevance else about
+    return f"{about} {key_to_marks(relevance, has_partners)}" if relevance else about

@@ -1,12 +1,13 @@
 """Tables as LaTeX."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 from grmd_gui.reports import latex_text
 from grmd_gui.reports.latex_text import escape
 from grmd_gui.reports.scripts import examples, script_of
-from grmd_gui.reports.tables import Cell, Heading, Table
+from grmd_gui.reports.tables import ABSENT, Cell, Heading, Table
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,13 @@ def _tabular(found: Table, columns: list[int], size: _Size) -> str:
     alignment = "l" * found.texts + "c" * (len(columns) - found.texts)
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
     lines += [*_headings([found.paths[column] for column in columns]), r"\midrule"]
+    spreads = [max((row[column].spread for row in found.rows), key=len) for column in columns]
     for position, row in enumerate(found.rows):
+        cells = [row[column] for column in columns]
         if position and position == found.ours:
             lines.append(r"\midrule")
-        lines.append(" & ".join(_cell(row[column], size) for column in columns) + r" \\")
+        if set(cells[found.texts :]) != {ABSENT}:
+            lines.append(" & ".join(map(partial(_cell, size), cells, spreads)) + r" \\")
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 
 
@@ -134,12 +138,14 @@ def _headings(paths: list[Heading]) -> list[str]:
     return [*lines, " & ".join(escape(path[-1]) for path in paths) + r" \\"]
 
 
-def _cell(cell: Cell, size: _Size) -> str:
+def _cell(size: _Size, cell: Cell, longest_spread: str) -> str:
     text = escape(cell.value.replace(" †", "†").replace(" ‡", "‡"))
     if cell.best:
         text = rf"\textbf{{{text}}}"
     if cell.spread:
         text += rf"{{{size.spread}$\pm${cell.spread}}}"
+    elif longest_spread and cell.value[:1].isdecimal():  # keeps the decimal points in line
+        text += rf"\phantom{{{size.spread}$\pm${longest_spread}}}"
     if cell.is_worse:
         text += r"\rlap{$^*$}"  # takes no room, so the figures stay in line
     return text + (rf"~\cite{{{cell.citation}}}" if cell.citation else "")

@@ -59,6 +59,9 @@ def looks_of(series: Sequence[Series]) -> list[Look]:
     """One for each, and no two alike."""
     looks: dict[int, Look] = {}
     strokes: list[int] = []
+    if any(found.ours for found in series):  # which alone then has stars
+        starred = range(_MARKERS.index("*"), _STROKES, len(_MARKERS))
+        strokes = [stroke for stroke in starred if stroke != _STARRED]
     hatches: list[tuple[str, int]] = []
     all_ours = len(series) > 1 and all(found.ours for found in series)
     is_one_method = len({found.method for found in series} - {REFERENCE}) <= 1

@@ -1,7 +1,7 @@
 """The figures that have one series for each method."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -158,7 +158,7 @@ def _class_recall(methods: Sequence[Scored], side: Direction) -> Lines:
 def _precision(methods: Sequence[Scored], side: Direction) -> Lines:
     depth = _depth(methods, side, PRECISION_DEPTH)
     series = _series(methods, side, lambda split: split.measures.precision_curve, depth)
-    return _against_k(side, "Precision", series)
+    return replace(_against_k(side, "Precision", series), from_zero=False)
 
 
 def _ranks(methods: Sequence[Scored], side: Direction) -> Bars:

@@ -27,7 +27,7 @@ class Cell:
         return self.value + (f" ± {self.spread}" if self.spread else "") + "*" * self.is_worse
 
 
-_ABSENT = Cell("–")
+ABSENT = Cell("–")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def table(shown: Layout | Comparison) -> Table:
     for dataset in dict.fromkeys(group.dataset for group in layout.groups):
         columns |= _of_dataset(layout, [g for g in layout.groups if g.dataset == dataset])
 
-    rows = [[cells.get(name, _ABSENT) for cells in columns.values()] for name in names]
+    rows = [[cells.get(name, ABSENT) for cells in columns.values()] for name in names]
     ours = next((row for row, n in enumerate(names) if n in entries and entries[n].ours), None)
     source = captions.table_source(layout)
     key = captions.key_to_table(layout, any(cell.is_worse for row in rows for cell in row))

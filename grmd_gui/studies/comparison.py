@@ -94,12 +94,17 @@ def _experiments(dataset: Dataset, protocol: Protocol) -> Iterator[Experiment]:
     return map(protocol.experiment, random_splits(dataset, protocol.splits, protocol.seed))
 
 
-def check_added(dataset: Dataset, entries: Sequence[Entry], protocol: Protocol) -> None:
-    """A file that does not fit is refused before anything is trained."""
-    added = [entry.settings for entry in entries if issubclass(entry.settings.method, Added)]
+def check_added(dataset: Dataset, entries: Sequence[Entry], protocol: Protocol) -> list[str]:
+    """A file that does not fit is refused before anything is trained. Returns what could not be
+    checked."""
+    added = [entry.settings.i2t for entry in entries if isinstance(entry.settings.i2t, Added)]
+    doubts = []
     for experiment in _experiments(dataset, protocol) if added else ():
-        for settings in added:
-            experiment.trainer.fit(settings.i2t, "i2t")
+        for method in added:
+            contents = experiment.trainer.contents(type(method))
+            method.space_from(contents, "i2t")
+            doubts.append(method.doubt(contents))
+    return list(dict.fromkeys(filter(None, doubts)))
 
 
 def _split_notices(dataset: Dataset, protocol: Protocol) -> tuple[str, ...]:

@@ -76,7 +76,10 @@ def assigned(entries: list[Entry], text: str) -> list[Entry]:
     name = target.rpartition(".")[2].lower()
     within = [e for e in entries if scope.lower() in ("", e.settings.method.name.lower())]
     if not within:
-        raise InputError(f"{text!r} is for {scope}, which is not among the chosen methods.")
+        names = ", ".join(dict.fromkeys(entry.settings.method.name for entry in entries))
+        raise InputError(
+            f"{text!r} is for {scope}, which is not among the chosen methods: {names}."
+        )
     # Where none has the parameter, the first one says so.
     chosen = [e for e in within if name in e.settings.method.parameters()] or within[:1]
     found = []

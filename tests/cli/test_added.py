@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import ttest_rel
 from sklearn.metrics import average_precision_score
 
-from grmd_gui import load_dataset
+from grmd_gui import load_dataset, splits_of
 from tests import making
 
 LABELS = np.arange(150) % 3
@@ -194,3 +194,30 @@ def test_a_figure_s_command_makes_it_again(grmd, features_path, tmp_path, monkey
     grmd(*shlex.split(command)[1:])
     first, again = ((tmp_path / name / "pr.csv").read_text() for name in ("first", "figures"))
     assert first == again and "My net" in first and "bits = 16" in first
+
+
+def test_codes_as_hashing_programs_save_them(scored, refused, tmp_path):
+    images, texts = (found > 0 for found in embeddings(width=24, noise=1.5))
+    wanted, file = expected(images, texts, "hamming"), tmp_path / "codes.mat"
+    savemat(file, {"image": 2.0 * images - 1, "text": texts})
+    assert wanted == scored(file)
+    savemat(file, {"image": np.packbits(images, axis=1), "text": np.packbits(texts, axis=1)})
+    assert "packed" in refused(file) and wanted == scored(file, "--set", "ranking=hamming")
+
+    sets = {"BxTest": images[100:], "ByTest": texts[100:], "BxTrain": images[:100]}
+    savemat(file, sets)
+    assert wanted == scored(file) and "lacks text_train" in refused(file, "--gallery", "train")
+    savemat(file, sets | {"ByTrain": texts[:100].T})
+    pairs = (images[100:], texts[:100]), (texts[100:], images[:100])
+    wanted = [precisions(-cdist(*pair, "hamming"), gallery=np.arange(100)).mean() for pair in pairs]
+    assert wanted == scored(file, "--gallery", "train")
+
+
+def test_a_file_that_says_its_split_is_held_to_it(grmd, refused, features_path, tmp_path):
+    (images, texts), (split,) = embeddings(), splits_of(load_dataset(features_path), 1)
+    words = "compare", features_path, "--methods", "none", "--add", f"A={tmp_path / 'a.npz'}"
+    np.savez(tmp_path / "a.npz", image=images, text=texts)
+    assert "taken to have been trained" in grmd(*words)
+    np.savez(tmp_path / "a.npz", image=images, text=texts, split=split)
+    assert "by its own split" in refused(tmp_path / "a.npz")
+    assert "taken to" not in grmd(*words, "--splits", 1)

@@ -76,7 +76,7 @@ def test_its_errors_come_with_their_traceback(grmd, features_path, code, tmp_pat
     table = tmp_path / "table.tex"
     words = "--methods", f"cca,{code}:Broken", "--jobs", 2, "-o", table
     assert "line 14, in project" in grmd("compare", features_path, *words)
-    assert "IndexError" in table.read_text() and str(tmp_path) not in table.read_text()
+    assert "its code failed" in table.read_text() and str(tmp_path) not in table.read_text()
 
 
 @pytest.mark.parametrize(

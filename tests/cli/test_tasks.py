@@ -163,7 +163,7 @@ def test_several_cutoffs_in_one_run(grmd, features_path, tmp_path):
         == {"1", "3", "5", "10", "20"}
     )
     table = grmd("compare", features_path, "--methods", "grmd", "--top", "20,3")
-    assert "I2T @3" in table and all(f"{value:.3f}" in table for value in expected.values())
+    assert "I2T MAP@3" in table and all(f"{value:.3f}" in table for value in expected.values())
 
 
 def test_labelled_data_can_be_scored_by_pair(grmd, features_path):

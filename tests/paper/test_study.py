@@ -161,6 +161,8 @@ def test_an_interrupted_study_resumes(study, tmp_path):
         ("[methods.cca]\n[methods.o]\nfile = 'no.npz'", ["no.npz does not exist"]),
         ("[methods.cca]\n[methods.o]\npublished.a.MAP = 0.3", ["direction"]),
         ("[methods.cca]\n[methods.o]\npublished.a.'i2t MAP' = 31.2", ["0.312"]),
+        ("[methods.cca]\n[methods.o]\npublished.a.'i2t MAP@9' = 0.3", ["No table", "MAP@9"]),
+        ('[methods.cca]\nname = "C:\\Users"', ["single quotes"]),
         ("[methods.cca", ["TOML"]),
     ],
 )

@@ -95,7 +95,7 @@ def compare(
     datasets = layouts.by_heading([reading.load(name) for name in names])
     pictures: dict[Path, tuple[str, str]] = {}
     for heading, dataset in datasets.items():
-        comparison.check_added(dataset, entries, protocol)
+        notify(comparison.check_added(dataset, entries, protocol))
         start = f"{heading.replace('/', '-')}-" if len(datasets) > 1 else ""
         for kind in catalogue.usual_overviews(dataset, relevance_for(dataset, protocol.relevance)):
             pictures |= {folder / f"{start}{kind}.pdf": (heading, kind) for folder in folders}

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from grmd_gui.cli.options import Force, Json, Spreading
 from grmd_gui.cli.terminal import notify, print_json, print_layout
+from grmd_gui.common.errors import InputError
 
 if TYPE_CHECKING:
     from grmd_gui.reports.layouts import Layout
@@ -49,3 +50,8 @@ def study(
             for key, layout in made.tables.items()
         }
         print_json({"files": list(map(str, paths)), "trained": trained, "tables": tables})
+    comparisons = [found for layout in made.tables.values() for found in layout.comparisons]
+    if failures := dict.fromkeys(
+        text for found in comparisons for text in captions.failures(found)
+    ):
+        raise InputError(" ".join(failures))  # so that a build does not pass over an empty row

@@ -14,6 +14,7 @@ from grmd_gui.common.errors import InputError, running
 from grmd_gui.methods.core.parameters import Parameter, Value
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.core.space import RULES, Space
+from grmd_gui.methods.core.steps import Linear
 
 Need: TypeAlias = Literal["training pairs", "labels", "a shared space"]
 NEEDS: tuple[Need, ...] = ("training pairs", "labels", "a shared space")
@@ -142,7 +143,18 @@ def _try_out(space: Any, problem: Problem, title: str) -> None:
         raise InputError(
             f"{title}'s ranking must be one of {', '.join(RULES)}; not {space.rule!r}."
         )
-    images, texts = (space.embed(side, problem.items(side).sample(8)) for side in MODALITIES)
+    try:
+        images, texts = (space.embed(side, problem.items(side).sample(8)) for side in MODALITIES)
+    except ValueError as error:
+        shapes = (
+            [step.matrix.shape for step in space.steps(side) if isinstance(step, Linear)]
+            for side in MODALITIES
+        )
+        raise InputError(
+            f"{title}'s steps do not fit together. A Linear's matrix is (inputs, outputs); the "
+            f"images' are {next(shapes)} and the texts' {next(shapes)}, for "
+            f"{problem.images.width} and {problem.texts.width} features."
+        ) from error
     if images.shape[1:] != texts.shape[1:] or images.ndim != 2:
         raise InputError(
             f"{title} maps some images to shape {images.shape} and their texts to {texts.shape}. "
