@@ -39,18 +39,22 @@ class Adapted(Method):
     lam: float | str = number(
         AUTO, 0.01, 0.99, "λ", "Pairing against contrast: higher pulls each picture towards its "
         "own text, lower keeps it where it is best told from the others.", "linear", typical=0.2,
+        word="pairing",
     )  # fmt: skip
     alpha: float | str = number(
         AUTO, 1e-4, 10, "α", "Smoothness against fit: higher keeps queries that are neighbours "
         "close after projection; 0 turns the graph off.", "log or zero", typical=0.0,
+        word="smoothness",
     )  # fmt: skip
     beta1: float | str = number(
         AUTO, 1e-4, 100, "β₁", "Fit against simplicity for the image projection: higher keeps to "
         "the pretrained space, lower follows the training pictures closely.", typical=0.1,
+        word="image ridge",
     )  # fmt: skip
     beta2: float | str = number(
         AUTO, 1e-4, 100, "β₂", "Fit against simplicity for the text projection: higher keeps to "
         "the pretrained space, lower follows the training texts closely.", typical=0.1,
+        word="text ridge",
     )  # fmt: skip
     hubs: float | str = number(
         AUTO, 0, 1, "Hubs", "How far to mark down items that lie close to many queries; 0 turns "

@@ -25,7 +25,7 @@ class Bprhml(TripletMethod):
     name, title, source, fidelity = "bprhml", "BPRHML", "Deng, Du and Shen, 2013", "reconstructed"
     directed = False
 
-    omega: float = number(0.01, 1e-5, 10, "ω", "Higher keeps each class compact.")
+    omega: float = number(0.01, 1e-5, 10, "ω", "Higher keeps each class compact.", word="tightness")
 
     def gradient(self, X: Array, Y: Array, S: Array, direction: Direction) -> Gradient:
         both = np.hstack([X, Y])

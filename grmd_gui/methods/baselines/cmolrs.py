@@ -23,9 +23,15 @@ class Cmolrs(TripletMethod):
     name, title, source, fidelity = "cmolrs", "CMOLRS", "Wu et al., 2017", "checked"
 
     alpha: float = number(
-        0.5, 0, 1, "α", "Higher sets the margin by features, lower by labels.", "linear"
+        0.5,
+        0,
+        1,
+        "α",
+        "Higher sets the margin by features, lower by labels.",
+        "linear",
+        word="by features",
     )
-    beta: float = number(1.0, 0.01, 100, "β", "Higher demands a wider margin.")
+    beta: float = number(1.0, 0.01, 100, "β", "Higher demands a wider margin.", word="margin")
     ranking: str = ranking("dot")
 
     def gradient(self, X: Array, Y: Array, S: Array, direction: Direction) -> Gradient:

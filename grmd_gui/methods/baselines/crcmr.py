@@ -26,7 +26,9 @@ class Crcmr(Projection):
     directed = False
     class_axes = True
 
-    mu: float = number(0.5, 0.001, 100, "μ", "Higher pulls a class's images and texts together.")
+    mu: float = number(
+        0.5, 0.001, 100, "μ", "Higher pulls a class's images and texts together.", word="alignment"
+    )
     ridge: float = ridge(0.1)
     atoms: int = number(
         256, 4, 512, "Atoms", "A larger dictionary keeps more detail and noise. It never has more "

@@ -21,13 +21,17 @@ class Crlda(Projection):
     name, title, source, fidelity = "crlda", "CRLDA", "Qi et al., 2018", "reconstructed"
     class_axes = True
 
-    lam: float = number(0.5, 0.01, 0.99, "λ", "Higher favours pairing, lower classes.", "linear")
-    alpha: float = number(0.5, 0.001, 10, "α", "Higher tightens each class's texts.")
+    lam: float = number(
+        0.5, 0.01, 0.99, "λ", "Higher favours pairing, lower classes.", "linear", word="pairing"
+    )
+    alpha: float = number(
+        0.5, 0.001, 10, "α", "Higher tightens each class's texts.", word="tightness"
+    )
     rho: float = number(
         0.2, 0, 1, "ρ", "Higher pushes the classes' texts apart. It is capped at λ(1 − λ)/α, "
-        "beyond which there may be no minimum.", "linear",
+        "beyond which there may be no minimum.", "linear", word="separation",
     )  # fmt: skip
-    beta: float = number(200.0, 0.01, 1e5, "β", "Higher guards against overfitting.")
+    beta: float = number(200.0, 0.01, 1e5, "β", "Higher guards against overfitting.", word="ridge")
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, S = data.matrices

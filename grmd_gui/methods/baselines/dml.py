@@ -31,7 +31,9 @@ class Dml(Method):
     directed = False
     max_pairs = DENSE_PAIRS
 
-    mu: float = number(1.0, 0.01, 100, "μ", "Higher pulls each picture towards its own text.")
+    mu: float = number(
+        1.0, 0.01, 100, "μ", "Higher pulls each picture towards its own text.", word="pairing"
+    )
     decay: float = number(0.001, 1e-6, 0.1, "Decay", "Higher guards against overfitting.")
     epochs: int = number(20, 1, 200, "Epochs", "More fit closer, and in the end overfit.")
     ranking: str = ranking("centred-cosine")

@@ -27,7 +27,12 @@ class Gma(Projection):
     source, fidelity = "Sharma et al., 2012", "checked"
 
     alpha: float = number(
-        10.0, 0.1, 1000, "α", "Higher aligns the pairs; lower separates each modality's classes."
+        10.0,
+        0.1,
+        1000,
+        "α",
+        "Higher aligns the pairs; lower separates each modality's classes.",
+        word="pairing",
     )
     ridge: float = ridge(0.01)
     dimensions: int = dimensions()

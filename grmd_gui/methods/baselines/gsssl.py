@@ -33,8 +33,12 @@ class Gsssl(Projection):
     transductive = class_axes = True
     max_pairs = GRAPH_PAIRS
 
-    beta: float = number(1.0, 0.01, 100, "β", "Higher takes estimated labels from the neighbours.")
-    mu: float = number(0.1, 0.001, 100, "μ", "Higher pulls a class's images and texts together.")
+    beta: float = number(
+        1.0, 0.01, 100, "β", "Higher takes estimated labels from the neighbours.", word="smoothness"
+    )
+    mu: float = number(
+        0.1, 0.001, 100, "μ", "Higher pulls a class's images and texts together.", word="alignment"
+    )
     gamma: float = sparsity(30.0)
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:

@@ -25,7 +25,9 @@ class Jfssl(Projection):
     class_axes = True
 
     gamma: float = sparsity(30.0)
-    omega: float = number(0.1, 1e-4, 100, "ω", "Higher keeps neighbours and classmates close.")
+    omega: float = number(
+        0.1, 1e-4, 100, "ω", "Higher keeps neighbours and classmates close.", word="smoothness"
+    )
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, S = data.matrices

@@ -39,11 +39,21 @@ class Jgrhml(Method):
     transductive = True
     max_pairs = GRAPH_PAIRS
 
-    omega: float = number(10.0, 0.01, 1000, "ω", "Higher keeps each class compact.")
-    beta1: float = number(1e4, 0.1, 1e6, "β₁", "Higher simplifies the image projection.")
-    beta2: float = number(10.0, 0.1, 1e6, "β₂", "Higher simplifies the text projection.")
-    reach: float = number(0.1, 0.01, 0.95, "a", "Higher spreads labels further.", "linear")
-    k: int = number(90, 5, 300, "k", "More neighbours smooth over wider regions.")
+    omega: float = number(
+        10.0, 0.01, 1000, "ω", "Higher keeps each class compact.", word="tightness"
+    )
+    beta1: float = number(
+        1e4, 0.1, 1e6, "β₁", "Higher simplifies the image projection.", word="image ridge"
+    )
+    beta2: float = number(
+        10.0, 0.1, 1e6, "β₂", "Higher simplifies the text projection.", word="text ridge"
+    )
+    reach: float = number(
+        0.1, 0.01, 0.95, "a", "Higher spreads labels further.", "linear", word="reach"
+    )
+    k: int = number(
+        90, 5, 300, "k", "More neighbours smooth over wider regions.", word="neighbours"
+    )
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
         data = Data.of(problem)
@@ -83,8 +93,10 @@ class ConstrainedJgrhml(Projection):
     directed = False
     source = Jgrhml.source
 
-    omega: float = number(0.1, 0.001, 100, "ω", "Higher keeps each class compact.")
-    lam: float = number(1.0, 0.01, 1e4, "λ", "Higher guards against overfitting.")
+    omega: float = number(
+        0.1, 0.001, 100, "ω", "Higher keeps each class compact.", word="tightness"
+    )
+    lam: float = number(1.0, 0.01, 1e4, "λ", "Higher guards against overfitting.", word="ridge")
 
     def project(self, data: Data, direction: Direction) -> tuple[Array, Array]:
         X, Y, S = data.matrices

@@ -23,7 +23,7 @@ class Jlslr(Projection):
     directed = False
 
     mu: float = number(
-        0.5, 0.01, 100, "μ", "Higher suits the space to the features, lower to labels."
+        0.5, 0.01, 100, "μ", "Higher suits the space to the features, lower to labels.", word="fit"
     )
     gamma: float = sparsity(100.0)
 

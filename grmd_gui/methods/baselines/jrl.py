@@ -26,8 +26,12 @@ class Jrl(Projection):
     transductive = class_axes = True
     max_pairs = GRAPH_PAIRS
 
-    lam: float = number(1.0, 0.001, 100, "λ", "Higher favours pairing over classes.")
-    sigma: float = number(1.0, 0.001, 1000, "σ", "Higher keeps neighbours close.")
+    lam: float = number(
+        1.0, 0.001, 100, "λ", "Higher favours pairing over classes.", word="pairing"
+    )
+    sigma: float = number(
+        1.0, 0.001, 1000, "σ", "Higher keeps neighbours close.", word="smoothness"
+    )
     gamma: float = sparsity(30.0)
     ranking: str = ranking("vote")
 

@@ -37,8 +37,12 @@ class MatchGraph(Method):
     max_pairs = DENSE_PAIRS
 
     rounds: int = number(5, 1, 20, "Rounds", "More spend more comparisons.", "linear", tuned=False)
-    reach: float = number(0.99, 0.5, 0.999, "a", "Higher diffuses further.", "linear", tuned=False)
-    k: int = number(100, 1, 500, "k", "More place an item by a wider neighbourhood.")
+    reach: float = number(
+        0.99, 0.5, 0.999, "a", "Higher diffuses further.", "linear", tuned=False, word="reach"
+    )
+    k: int = number(
+        100, 1, 500, "k", "More place an item by a wider neighbourhood.", word="neighbours"
+    )
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
         data = Data.of(problem)

@@ -25,7 +25,7 @@ class Mgcmh(Hashing):
     directed = False
 
     mu: float = number(
-        1.0, 0.01, 100, "μ", "Higher suits the codes to the features, lower to graphs."
+        1.0, 0.01, 100, "μ", "Higher suits the codes to the features, lower to graphs.", word="fit"
     )
 
     def target(self, data: Data) -> tuple[Array, Array, Array]:

@@ -39,9 +39,11 @@ class S2upg(Method):
 
     gamma: float | str = number(
         AUTO, 0.01, 3000, "γ", "Higher drops more features; too high drops them all. Auto is half "
-        "the square root of the number of pairs.", typical=20.0,
+        "the square root of the number of pairs.", typical=20.0, word="sparsity",
     )  # fmt: skip
-    omega: float = number(0.01, 1e-4, 100, "ω", "Higher keeps each hyperedge's items close.")
+    omega: float = number(
+        0.01, 1e-4, 100, "ω", "Higher keeps each hyperedge's items close.", word="smoothness"
+    )
 
     def fit(self, problem: Problem, direction: Direction) -> Space:
         gamma = self._gamma(problem)

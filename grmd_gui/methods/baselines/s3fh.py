@@ -26,7 +26,7 @@ class S3fh(Hashing):
     late_imports = ("scipy.sparse",)
 
     mu: float = number(
-        0.5, 0.01, 100, "μ", "Higher suits the codes to the features, lower to labels."
+        0.5, 0.01, 100, "μ", "Higher suits the codes to the features, lower to labels.", word="fit"
     )
     labelled: float = number(
         1.0, 0.05, 1, "Labelled", "The share of training pairs whose labels are used; the rest "

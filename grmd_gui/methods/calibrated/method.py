@@ -44,9 +44,9 @@ class Calibrated(Method):
     uses_class_names = True
 
     item: float | str = number(
-        AUTO, 0, 0.99, "Same class ↔ item", "To the left, ranks purely by the chance of a shared "
-        "class; to the right, looks for the query's very own partner. It starts where held-out "
-        "training predictions put it.", "linear",
+        AUTO, 0, 0.99, "Same item", "To the left, ranks purely by the chance of a shared class; to "
+        "the right, looks for the query's very own partner. It starts where held-out training "
+        "predictions put it.", "linear",
     )  # fmt: skip
 
     def fit(self, problem: Problem, direction: Direction) -> Space:

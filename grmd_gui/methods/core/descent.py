@@ -80,7 +80,7 @@ class TripletMethod(Method):
 
     decay: float | str = number(
         AUTO, 1e-6, 1, "ε", "Higher guards against overfitting; too high merges classes. Auto "
-        "follows how strongly the classes show in the features.", typical=3e-4,
+        "follows how strongly the classes show in the features.", typical=3e-4, word="decay",
     )  # fmt: skip
     steps: int = number(2000, 50, 20_000, "Steps", "More train longer.", tuned=False)
     ranking: str = ranking("cosine")

@@ -199,7 +199,14 @@ def ridge(default: float) -> Any:
 
 
 def sparsity(default: float) -> Any:
-    return number(default, 0.01, 3000, "γ", "Higher drops more features; too high drops them all.")
+    return number(
+        default,
+        0.01,
+        3000,
+        "γ",
+        "Higher drops more features; too high drops them all.",
+        word="sparsity",
+    )
 
 
 @dataclass(frozen=True)

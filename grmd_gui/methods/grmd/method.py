@@ -23,15 +23,15 @@ class Coupled(Method):
 
     lam: float = number(
         0.4, 0.01, 0.99, "λ", "Pairing against classes: higher pulls each picture towards its own "
-        "text, lower pulls queries towards their class labels.", "linear",
+        "text, lower pulls queries towards their class labels.", "linear", word="pairing",
     )  # fmt: skip
     beta1: float = number(
         0.3, 1e-4, 100, "β₁", "Fit against simplicity for the image projection: higher guards "
-        "against overfitting, lower follows the training pictures closely.",
+        "against overfitting, lower follows the training pictures closely.", word="image ridge",
     )  # fmt: skip
     beta2: float = number(
         1.0, 1e-4, 100, "β₂", "Fit against simplicity for the text projection: higher guards "
-        "against overfitting, lower follows the training texts closely.",
+        "against overfitting, lower follows the training texts closely.", word="text ridge",
     )  # fmt: skip
     scaling: str = choice(
         "unit", SCALINGS, "Scaling", "Done to the features first: rows to unit length, nothing, "
@@ -93,11 +93,11 @@ class GrmdMethod(Coupled):
 
     alpha: float = number(
         0.2, 1e-4, 10, "α", "Smoothness against fit: higher keeps queries that are neighbours "
-        "close after projection; 0 turns the graph off.", "log or zero",
+        "close after projection; 0 turns the graph off.", "log or zero", word="smoothness",
     )  # fmt: skip
     k: int = number(
         10, 1, 200, "k", "Neighbours of each item in the graph: more smooths over wider regions, "
-        "fewer keeps to near-copies.", tuned=False,
+        "fewer keeps to near-copies.", tuned=False, word="neighbours",
     )  # fmt: skip
 
     def graph(self) -> tuple[float, int | None]:
