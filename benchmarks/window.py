@@ -166,7 +166,7 @@ def run(folder):
         "Sample: free search to painted results",
         typical(window, [partial(state.browser.search, t) for t in ("cat", "red car", "flag")]),
     )
-    for tab in ("Map", "Confusion", "Changes"):
+    for tab in ("Map", "Errors"):
         watch(f"opening {tab}", partial(window.frame.tabs.open, tab))
         moves = [partial(window.set_parameter, "beta1", value) for value in np.linspace(0.1, 1, 9)]
         within(f"Sample: slider to painted {tab} tab", typical(window, moves))

@@ -21,6 +21,7 @@ window = open_window("sample")
 window.results_shown.connect(window.close)
 window.state.messages.warned.connect(window.close)
 QApplication.exec()
+assert (pathlib.Path(grmd_gui.__file__).parent / "docs" / "window.md").is_file()
 assert window.current_map > 0.5 and not window.windowIcon().pixmap(32).isNull()
 """
 

@@ -222,9 +222,11 @@ class Card:
     probability: float | None = None
     note: str = ""
     # For the window:
+    measure: str = "Score"  # what `score` is
     caption: str = ""  # beneath a picture
     thumbnail: Path | None = None  # beside a text
     is_long: bool = False  # whether the dataset's texts mostly take several lines
+    is_by_pair: bool = False  # nearly every result is then wrong, so none is coloured as such
     merit: float | None = None  # how well it fares as a query, from 0 to 1
 
     @property

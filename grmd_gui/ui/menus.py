@@ -102,7 +102,7 @@ class Menus:
         exports = menu.addMenu("&Export")
         self._frame.top.export.setMenu(exports)
         export = partial(self.actions.add, exports)
-        export("What is on &show…", do(saving.export_current), "Ctrl+E", needs="data")
+        export("Export what is on &show…", do(saving.export_current), "Ctrl+E", needs="data")
         exports.addSeparator()
         self._selection_exports = [
             export(text, do(acting.export_selected, kind), needs=need)

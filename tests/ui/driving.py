@@ -42,9 +42,19 @@ def accept_preview(qtbot, window):
     settle(qtbot, window)
 
 
-def click_card(grid, position):
+def click_card(grid, position, held=Qt.KeyboardModifier.NoModifier):
     grid.scrollTo(grid.index_of(position))
-    QTest.mouseClick(grid.viewport(), LEFT, pos=grid.visualRect(grid.index_of(position)).center())
+    QTest.mouseClick(grid.viewport(), LEFT, held, grid.visualRect(grid.index_of(position)).center())
+
+
+def double_click_card(grid, position):
+    click_card(grid, position)
+    QTest.mouseDClick(grid.viewport(), LEFT, pos=grid.visualRect(grid.index_of(position)).center())
+
+
+def click_bar(bars, category):
+    place = bars.order.tolist().index(category)
+    QTest.mouseClick(bars.viewport(), LEFT, pos=bars.rect_of(place).center())
 
 
 def point_in(plot, x, y):
@@ -95,9 +105,9 @@ def answer(window, text):
 
 def type_search(window, text):
     window.activateWindow()
-    window.frame.queries.search.setFocus()
-    QTest.keyClicks(window.frame.queries.search, text)
-    QTest.keyClick(window.frame.queries.search, Qt.Key.Key_Return)
+    window.frame.top.search.setFocus()
+    QTest.keyClicks(window.frame.top.search, text)
+    QTest.keyClick(window.frame.top.search, Qt.Key.Key_Return)
 
 
 def tick_labels(plot, side):

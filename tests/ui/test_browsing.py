@@ -27,8 +27,9 @@ from grmd_gui.methods.registry import METHODS
 from tests.making import PLAIN, SEPARATE, features, maps, picture_rows, table
 from tests.ui.driving import (
     click,
+    click_bar,
     click_card,
-    click_plot,
+    double_click_card,
     drag_slider,
     drop,
     settle,
@@ -51,11 +52,9 @@ def assert_shows_what_python_gives(window):
     listed = [score_of[int(name)] for name in shown_ids(window.frame.results.grid, 99)]
     assert listed == pytest.approx(sorted(score_of.values())[::-1], abs=1e-3 * np.std(listed))
     curve = Precisions(scores, relevant).summed_curve() / len(held)
-    assert window.frame.curves.curve.plots[0].curves[0].yData == pytest.approx(curve, abs=1e-3)
+    assert window.frame.curves.curve.panel.series[0].values == pytest.approx(curve, abs=1e-3)
     per_class = [ap[members].mean() for members in S[held].T]
-    assert window.frame.curves.bars.plots[0].bars[0].opts["height"] == pytest.approx(
-        per_class, abs=1e-3
-    )
+    assert window.frame.curves.bars.panel.series[0].values == pytest.approx(per_class, abs=1e-3)
 
 
 @pytest.mark.parametrize("direction", ["i2t", "t2i"])
@@ -64,7 +63,9 @@ def test_clicking_a_query_and_dragging_each_slider(qtbot, window, direction):
     with qtbot.waitSignal(window.results_shown):
         click_card(window.frame.queries.grid, 3)
     settle(qtbot, window)
-    assert window.frame.results.query.card.id == window.frame.queries.grid.card(3).id
+    click(window.frame.parameters.more)
+    qtbot.wait(20)
+    assert window.frame.results.header.card.id == window.frame.queries.grid.card(3).id
     for name, share in {
         "lambda": 0.8,
         "alpha": 0.95,
@@ -124,11 +125,11 @@ def test_an_estimate_is_marked_and_replaced_at_rest(qtbot, opened, noisy_path, m
 
 def test_the_split_switch(qtbot, window, noisy_path):
     assert window.current_map == pytest.approx(maps(noisy_path, split="validation")[0], abs=1e-4)
-    click(window.frame.parameters.score.split.buttons["test"])
+    click(window.frame.top.split.buttons["test"])
     settle(qtbot, window)
     assert window.current_map == pytest.approx(maps(noisy_path)[0], abs=1e-4)
     assert "Test queries" in window.frame.parameters.score.source.text()
-    assert not window.frame.parameters.score.notices.isVisible()
+    assert "changed while" not in window.frame.parameters.score.notices.text()
     window.set_parameter("alpha", 0)
     settle(qtbot, window)
     assert "changed while Test was on show" in window.frame.parameters.score.notices.text()
@@ -161,10 +162,10 @@ def test_number_boxes_presets_undo_and_reset(qtbot, window):
 
 
 def test_following_a_result_and_going_back(qtbot, shapes):
-    first, target = shapes.frame.results.query.card, shapes.frame.results.grid.card(1)
-    click_card(shapes.frame.results.grid, 1)
+    first, target = shapes.frame.results.header.card, shapes.frame.results.grid.card(1)
+    double_click_card(shapes.frame.results.grid, 1)
     settle(qtbot, shapes)
-    assert (shapes.frame.results.query.card.text, shapes.state.session.request.direction) == (
+    assert (shapes.frame.results.header.card.text, shapes.state.session.request.direction) == (
         target.text,
         "t2i",
     )
@@ -173,9 +174,9 @@ def test_following_a_result_and_going_back(qtbot, shapes):
     ]
     assert [card.id for card in cards if card.partner] == [target.id]
     assert all(card.relevant == (card.label == target.label) for card in cards)
-    click(shapes.frame.results.back)
+    click(shapes.frame.results.header.back)
     settle(qtbot, shapes)
-    assert shapes.frame.results.query.card == first
+    assert shapes.frame.results.header.card == first
 
 
 def test_filtering_and_sorting_queries(qtbot, window):
@@ -184,12 +185,12 @@ def test_filtering_and_sorting_queries(qtbot, window):
     assert [grid.card(i).note for i in range(grid.count)] == [
         f"{ap:.2f}" for ap in np.sort(window.state.session.view.evaluation.merits)
     ]
-    click_plot(window.frame.curves.bars.plots[0], 2, 0.1)
+    click_bar(window.frame.curves.bars, 2)
     assert {grid.card(i).label for i in range(grid.count)} == {"3"}
     click(panel.clear)
     qtbot.keyClicks(panel.words, "7")
     assert grid.count and all("7" in name for name in shown_ids(grid, 99))
-    assert window.frame.curves.bars.plots[0].describe(2, 0)[0] == "3"
+    assert window.frame.curves.bars.describe(2)[0] == "3"
 
 
 def test_searching_by_sentence_drop_and_paste(qtbot, shapes, pictures_path):
@@ -197,13 +198,13 @@ def test_searching_by_sentence_drop_and_paste(qtbot, shapes, pictures_path):
         settle(qtbot, shapes)
         return {shapes.frame.results.grid.card(rank).label for rank in range(5)}
 
-    qtbot.keyClicks(shapes.frame.queries.search, "blue")
-    qtbot.keyClick(shapes.frame.queries.search, Qt.Key.Key_Return)
+    qtbot.keyClicks(shapes.frame.top.search, "blue")
+    qtbot.keyClick(shapes.frame.top.search, Qt.Key.Key_Return)
     assert (top_labels(), shapes.frame.results.grid.count) == ({"blue"}, 36)
     drop(shapes, pictures_path / "red/3.png")
     assert top_labels() == {"red"}
     QApplication.clipboard().setImage(QImage(str(pictures_path / "green/3.png")))
-    qtbot.keyClick(shapes.frame.queries.search, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(shapes.frame.top.search, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     assert top_labels() == {"green"}
     QApplication.clipboard().clear()
     shapes.state.browser.search("xyzzy")
@@ -216,8 +217,8 @@ def test_searching_by_sentence_drop_and_paste(qtbot, shapes, pictures_path):
 
 def test_the_search_box_finds_buses(qtbot, opened, public_data):
     window = opened(public_data / "pascal_sentences", options=ImportOptions(**SEPARATE))
-    qtbot.keyClicks(window.frame.queries.search, "a red bus on a city street")
-    qtbot.keyClick(window.frame.queries.search, Qt.Key.Key_Return)
+    qtbot.keyClicks(window.frame.top.search, "a red bus on a city street")
+    qtbot.keyClick(window.frame.top.search, Qt.Key.Key_Return)
     settle(qtbot, window)
     assert [window.frame.results.grid.card(rank).label for rank in range(10)].count("bus") > 5
 
@@ -227,6 +228,7 @@ def test_every_method_has_live_sliders(qtbot, window, noisy_path):
         if name == "zero-shot":  # it has no parameters
             continue
         window.frame.parameters.method.setCurrentIndex(position)
+        qtbot.wait(1)  # for the layout
         drag_slider(next(iter(window.frame.parameters.rows.values())).slider, 0.7)
         settle(qtbot, window)
         assert (
@@ -245,6 +247,7 @@ def test_users_text_is_never_markup(opened, tmp_path):
         for path, text, label, split in picture_rows(tmp_path)
     ]
     window = opened(table(tmp_path / "pairs.csv", rows), options=ImportOptions(**PLAIN))
+    trigger(window, "View large")
     labels = [label for label in window.findChildren(QLabel) if "<b>" in label.text()]
     assert labels and all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
     tip = window.frame.results.grid.index_of(0).data(Qt.ItemDataRole.ToolTipRole)

@@ -111,7 +111,7 @@ def test_the_window_reopens_where_it_was(qtbot, opened, window):
     click_card(window.frame.queries.grid, 4)
     rest(qtbot, window)
     window.state.history.runs[-1].rename("mine")
-    window.frame.docks["Plots"].close()
+    trigger(window, "Plots")
     settings, shown, ids = (
         window.state.session.settings,
         window.current_map,
@@ -129,7 +129,7 @@ def test_the_window_reopens_where_it_was(qtbot, opened, window):
         ids,
     )
     assert [run.name for run in again.state.history.runs] == ["", "mine"]
-    assert not again.frame.docks["Plots"].isVisible() and not again.frame.banner.isVisible()
+    assert not again.frame.curves.curve.isVisible() and not again.frame.banner.isVisible()
 
 
 def test_changed_data_is_noticed(qtbot, opened, window, noisy_path):

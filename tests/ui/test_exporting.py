@@ -139,10 +139,10 @@ def test_the_export_shortcut_works_from_the_search_box(
     qtbot, shapes, choose, tmp_path, monkeypatch
 ):
     """Text boxes claim Ctrl+E only on X11 and macOS, so Ctrl+A stands in for it."""
-    action(shapes, "What is on show").setShortcut("Ctrl+A")
+    action(shapes, "Export what is on show").setShortcut("Ctrl+A")
     choose(tmp_path / "out.png")
     type_search(shapes, "blue")
     settle(qtbot, shapes)
-    QTest.keyClick(shapes.frame.queries.search, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(shapes.frame.top.search, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     accept_preview(qtbot, shapes)
     assert (tmp_path / "out.png").exists()

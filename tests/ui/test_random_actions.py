@@ -5,25 +5,31 @@ import random
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from grmd_gui.common.files import state_folder
 from grmd_gui.data.dataset import ImportOptions
 from grmd_gui.methods.registry import METHODS
+from grmd_gui.ui.dialogs.viewer import Viewer
 from tests.making import PLAIN, captioned, feature_file, features
-from tests.ui.driving import click_card, drag_slider, drop, settle, shown_ids, trigger
+from tests.ui.driving import click, click_card, drag, drag_slider, drop, settle, shown_ids, trigger
 
 ACTIONS = int(os.environ.get("GRMD_ACTIONS", 150))
+HELD, KEY = Qt.KeyboardModifier, Qt.Key
 MENU = [
     "Undo", "Redo", "Reset parameters", "Pin this run", "Unpin", "Back", "Validation", "Test",
     "Image → text", "Text → image", "Mark as right", "Mark as wrong", "Why this result", "Reload",
     "Cancel what is running", "Training split", "Default", "Database split", "Results", "Map",
-    "Confusion", "Changes", "Compare", "Experiments", "Reset the layout", "Search by attributes",
+    "Errors", "Review", "Compare", "Experiments", "Reset the layout", "Search by attributes",
     "Import with options", "The same class", "The query's own partner", "Everything", "Model",
-    "Captions", "Find pictures like this", "Classic and TF-IDF, with no download",
+    "Captions", "Find pictures like this", "Classic and TF-IDF, with no download", "View large",
+    "Copy", "Copy path", "Larger results", "Smaller results", "Queries", "Plots", "History", "Dark",
+    "Light", "Manual", "Shortcuts", "Add your results or method",
 ]  # fmt: skip
-SLOW = ["Auto-tune", "Run the comparison", "Run the experiment", "What is on show", "Save model"]
+SLOW = ["Auto-tune", "Run the comparison", "Run the experiment", "Export what is on show", "Save model"]
+SLOW += [f"Selected results as {form}" for form in ("files", "CSV", "a web page")]
 
 
 def assert_nothing_is_stale(window):
@@ -41,7 +47,7 @@ def assert_nothing_is_stale(window):
     else:
         found = [each.run(ranker.settings[request.direction], request.direction) for each in fresh]
     assert (window.current_score, window.current_map) in [(each.score, each.map) for each in found]
-    measures, drawn = view.evaluation.measures, window.frame.curves.curve.plots[0].curves[0].yData
+    measures, drawn = view.evaluation.measures, window.frame.curves.curve.panel.series[0].values
     curve = measures.pr_curve if view.relevance == "class" else measures.recall_curve(len(drawn))
     assert drawn.tolist() == curve.tolist()
     assert shown_ids(window.frame.results.grid) == [
@@ -68,7 +74,20 @@ def test_random_actions(qtbot, opened, choose, pictures_path, noisy_path, tmp_pa
 
     def card(grid):
         if grid.count and grid.isVisible():
-            click_card(grid, rng.randrange(grid.count))
+            held = rng.choice([HELD.NoModifier, HELD.ControlModifier, HELD.ShiftModifier])
+            click_card(grid, rng.randrange(grid.count), held)
+            QTest.keyClick(
+                grid, rng.choice([KEY.Key_Return, KEY.Key_Space, KEY.Key_Right, KEY.Key_A])
+            )
+
+    def in_viewer():
+        for viewer in window.findChildren(Viewer)[-1:]:
+            buttons = [viewer.next, viewer.previous, *viewer.buttons.values()]
+            click(rng.choice([button for button in buttons if button.text() != "Show in folder"]))
+
+    def scroll_by_strip():
+        strip = window.frame.results.strip
+        drag(strip, QPoint(rng.randint(-9, strip.width() + 9), 5))
 
     def slide():
         if rows := list(window.frame.parameters.rows.values()):
@@ -76,6 +95,8 @@ def test_random_actions(qtbot, opened, choose, pictures_path, noisy_path, tmp_pa
 
     actions = {
         slide: 8,
+        in_viewer: 2,
+        scroll_by_strip: 1,
         lambda: trigger(window, rng.choice(MENU)): 12,
         lambda: trigger(window, rng.choice(SLOW)): 1,
         lambda: card(rng.choice([window.frame.queries.grid, window.frame.results.grid])): 5,

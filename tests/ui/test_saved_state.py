@@ -89,7 +89,8 @@ def test_new_labels_leave_the_pinned_runs_earlier_figure(qtbot, opened, window, 
     feature_file(noisy_path, X, Y, np.vstack([S[1:61], S[60:]]))
     again = opened()
     rest(qtbot, again)
-    assert rows(again)[0][1:] == [f"{again.current_map:.3f}", before, "pinned"]
+    assert rows(again)[0][1:] == [f"{again.current_map:.3f}", before]
+    assert not again.frame.history.list.topLevelItem(0).icon(0).isNull()  # the pin
 
 
 def test_a_named_saved_model_stays_in_the_history(qtbot, opened, window, noisy_path, tmp_path):
@@ -157,7 +158,7 @@ def test_state_of_format_1_opens_whole(qtbot, opened):
             "test",
             saved["query"],
         )
-        assert names(window) == {"mine"} and not window.frame.docks["Plots"].isVisible()
+        assert names(window) == {"mine"} and not window.frame.curves.curve.isVisible()
         assert "may be optimistic" in window.frame.parameters.score.notices.text()
         for run, old in zip(window.state.history.runs, saved["runs"], strict=True):
             assert [set(maps) for maps in run.scores.values()] == [set(old["maps"])]

@@ -20,7 +20,15 @@ from grmd_gui.ui.state.opening import Opening
 from grmd_gui.ui.state.state import State
 from tests.features import tiny
 from tests.making import PLAIN, picture, picture_rows
-from tests.ui.driving import action, click, click_card, settle, shown_ids, trigger, type_search
+from tests.ui.driving import (
+    action,
+    click,
+    double_click_card,
+    settle,
+    shown_ids,
+    trigger,
+    type_search,
+)
 
 
 @pytest.fixture
@@ -91,13 +99,13 @@ def test_a_new_folder_in_the_window(qtbot, opened, photos, network):
     assert shown_ids(results.grid, 2) == ["blue-0.png", "blue-1.png"] and not answers
     type_search(window, "green n7")
     qtbot.waitUntil(lambda: shown_ids(results.grid, 1) == ["green-7.png"], timeout=60_000)
-    assert "0 of 36 pictures" in results.detail.text() or session.view.awaits
+    assert "0 of 36 pictures" in results.header.detail.text() or session.view.awaits
 
     qtbot.waitUntil(lambda: bool(answers and answers[-1] is not None), timeout=300_000)
     settle(qtbot, window)
     assert session.view.evaluation.partition.split == "test"
-    assert window.frame.queries.search.text() == "green n7"
-    assert "what the pictures show" in results.detail.text() and results.grid.count == 36
+    assert window.frame.top.search.text() == "green n7"
+    assert "what the pictures show" in results.header.detail.text() and results.grid.count == 36
 
 
 def test_closing_in_the_middle_keeps_the_chosen_encoders(photos, network, monkeypatch):
@@ -120,8 +128,8 @@ def test_the_match_switch(qtbot, shapes, pictures_path):
     dataset, grid = load_dataset(pictures_path, **PLAIN), shapes.frame.results.grid
     shapes.set_split("test")
     type_search(shapes, "blue n4")
-    for match, button in shapes.frame.queries.match.buttons.items():
-        click(button)
+    for match in ("all", "model", "captions"):
+        shapes.frame.top.match.setCurrentIndex(shapes.frame.top.match.findData(match))
         settle(qtbot, shapes)
         assert shown_ids(grid) == [hit.id for hit in search(dataset, text="blue n4", match=match)]
         words = figure_of(shapes.state.session.view, "query", ()).commands[0].words
@@ -138,20 +146,20 @@ def test_pictures_alone_are_browsed_and_a_click_finds_their_like(qtbot, opened, 
     grid = window.frame.results.grid
     assert grid.count == 36 and not action(window, "Save model").isEnabled()
     clicked = grid.card(13).id
-    click_card(grid, 13)
+    double_click_card(grid, 13)
     settle(qtbot, window)
     dataset = load_dataset(tmp_path / "bare", **PLAIN)
     assert shown_ids(grid) == [hit.id for hit in search(dataset, like=clicked)]
-    assert window.frame.results.title.text() == "Pictures like this"
-    click(window.frame.results.back)
+    assert window.frame.results.header.title.text() == "Pictures like this"
+    click(window.frame.results.header.back)
     settle(qtbot, window)
     assert grid.card(13).id == clicked
 
 
 def test_pictures_like_the_query_and_like_a_result(qtbot, shapes):
     results = shapes.frame.results
-    asked = results.query.card.id
-    click(results.like)
+    asked = results.header.card.id
+    click(results.header.like)
     settle(qtbot, shapes)
     first, second = shown_ids(results.grid, 2)
     assert first == asked
@@ -186,13 +194,13 @@ def test_a_mostly_uncaptioned_folder_is_browsed_and_follows_edits(qtbot, opened,
     type_search(window, "beacon")
     (photos / "blue-3.txt").write_text("a beacon")
     qtbot.waitUntil(lambda: shown_ids(results.grid, 1) == ["blue-3.png"], timeout=60_000)
-    window.frame.queries.search.selectAll()
-    qtbot.keyClick(window.frame.queries.search, Qt.Key.Key_Backspace)
+    window.frame.top.search.selectAll()
+    qtbot.keyClick(window.frame.top.search, Qt.Key.Key_Backspace)
     settle(qtbot, window)
-    assert results.grid.count == 36 and results.query.isHidden()
-    click_card(results.grid, 2)
+    assert results.grid.count == 36 and results.header.card is None
+    double_click_card(results.grid, 2)
     settle(qtbot, window)
-    assert results.title.text() == "Pictures like this"
+    assert results.header.title.text() == "Pictures like this"
 
 
 def test_it_asks_before_a_download_and_searches_captions_meanwhile(
@@ -219,7 +227,7 @@ def test_it_asks_before_a_download_and_searches_captions_meanwhile(
     trigger(window, "Classic and TF-IDF, with no download")
     settle(qtbot, window)
     assert window.current_score is not None and results.lack.isHidden()
-    assert window.frame.queries.search.text() == "red n2"
+    assert window.frame.top.search.text() == "red n2"
 
 
 def test_a_switch_that_needs_a_download_leaves_the_work_on_show(qtbot, no_weights, shapes):
@@ -249,5 +257,5 @@ def test_the_first_start_finds_cats_with_no_download(qtbot, opened, no_weights):
     assert results.lack.isHidden()
     type_search(window, "cat")
     settle(qtbot, window)
-    assert all("cat" in dataset.texts[results.row_at(rank)] for rank in range(10))
+    assert all("cat" in results.grid.card(rank).caption for rank in range(10))
     assert "1.5 GB" in results.lack.text.text() and not downloads._allowed

@@ -74,6 +74,8 @@ def test_history_names_pins_and_returns(qtbot, window):
         window.set_parameter("beta1", value)
         rest(qtbot, window)
     panel, latest = window.frame.history, window.current_map
+    titles = [panel.list.topLevelItem(i).text(0) for i in range(3)]
+    assert titles == ["GRMD: β₁ 50.0 (I2T)", "GRMD: β₁ 5.0 (I2T)", "GRMD: defaults"]
     panel.list.setCurrentItem(panel.list.topLevelItem(1))
     trigger(window, "Name this run")
     qtbot.keyClicks(editor := panel.list.findChild(QLineEdit), "middle")
@@ -89,7 +91,7 @@ def test_history_names_pins_and_returns(qtbot, window):
     click(panel.go)
     settle(qtbot, window)
     assert window.state.session.settings.i2t.beta1 == 5
-    assert change.replace("−", "-").startswith(f"{latest - window.current_map:+.3f}")
+    assert change.replace("▼ ", "-").replace("▲ ", "+") == f"{latest - window.current_map:+.3f}"
 
 
 def test_the_map_hovers_joins_and_lassoes(qtbot, window):
@@ -113,7 +115,7 @@ def test_the_map_hovers_joins_and_lassoes(qtbot, window):
 
 
 def test_a_confusion_cell_lists_its_queries(qtbot, window):
-    page = tab(qtbot, window, "Confusion")
+    page = tab(qtbot, window, "Errors").confusion
     click_plot(page.figure.plots[0], 2, 0)
     evaluation = window.state.session.view.evaluation
     expected = {
@@ -126,7 +128,9 @@ def test_a_confusion_cell_lists_its_queries(qtbot, window):
 
 
 def test_gains_and_losses_against_the_pinned_run(qtbot, window, noisy_path):
-    page = tab(qtbot, window, "Changes")
+    errors = tab(qtbot, window, "Errors")
+    click(errors.switch.buttons["changes"])
+    page = errors.changes
     window.set_parameter("beta1", 60)
     settle(qtbot, window)
     old, new = (

@@ -37,25 +37,17 @@ def texts(widget):
     return " ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
 
 
-def assert_ticks_are_true(plot, *sides):
-    for side in sides:
-        labels = tick_labels(plot, side)
-        assert len(labels) > 1
-        assert list(map(float, labels)) == pytest.approx(list(labels.values()), abs=0.03)
-
-
 def test_the_plots_ticks_say_where_they_stand(qtbot, window):
-    for step in (
-        lambda: window.set_parameter("lambda", 0.9),
-        lambda: click(window.frame.parameters.offer),
-        lambda: trigger(window, "Pin this run"),
-    ):
-        step()
-        settle(qtbot, window)
-        qtbot.wait(120)
-        assert_ticks_are_true(window.frame.curves.curve.plots[0], "left", "bottom")
-        assert_ticks_are_true(window.frame.curves.bars.plots[0], "left")
-        assert max(map(float, tick_labels(window.frame.curves.curve.plots[0], "bottom"))) == 1
+    page = window.frame.tabs.open("Compare")
+    page.run()
+    settle(qtbot, window)
+    for figure, sides in zip(page.figures, (["left", "bottom"], ["left"]), strict=True):
+        page.pages.setCurrentWidget(figure)
+        qtbot.wait(150)
+        for side in sides:
+            labels = tick_labels(figure.plots[0], side)
+            assert len(labels) > 1
+            assert list(map(float, labels)) == pytest.approx(list(labels.values()), abs=0.03)
 
 
 def test_the_maps_class_names_never_overlap(qtbot, opened, tmp_path):
@@ -76,7 +68,7 @@ def test_the_maps_class_names_never_overlap(qtbot, opened, tmp_path):
 
 def is_marked(qtbot, window):
     settle(qtbot, window)
-    return "may be optimistic" in texts(window.frame.parameters.score)
+    return "may be optimistic" in texts(window.frame.parameters)
 
 
 def test_undo_on_test_is_a_peek_at_that_method_alone(qtbot, window):
@@ -104,7 +96,7 @@ def test_reset_is_no_peek_and_test_warns_beforehand(qtbot, window):
     window.set_parameter("beta1", 5)
     window.set_split("test")
     settle(qtbot, window)
-    warned = "tuning here adds a warning" in texts(window.frame.parameters.score)
+    warned = "tuning here adds a warning" in texts(window.frame.parameters)
     trigger(window, "Reset parameters")
     assert not is_marked(qtbot, window) and warned
 
@@ -143,13 +135,14 @@ def test_percentages_are_of_the_querys_class_and_a_sentence_has_none(qtbot, shap
     click(shapes.frame.parameters.offer)
     settle(qtbot, shapes)
     tip = shapes.frame.results.grid.index_of(0).data(Qt.ItemDataRole.AccessibleTextRole)
-    assert "shares the query's class" in tip and "sharing the query's class" in texts(
-        shapes.frame.results
+    assert (
+        "shares the query's class" in tip
+        and "sharing the query's class" in shapes.frame.results.key.text()
     )
     type_search(shapes, "red")
     settle(qtbot, shapes)
     assert "%" not in shapes.frame.results.grid.index_of(0).data(Qt.ItemDataRole.AccessibleTextRole)
-    assert "Percentages" not in texts(shapes.frame.results)
+    assert "Percentages" not in shapes.frame.results.key.text()
 
 
 @pytest.fixture
@@ -253,10 +246,10 @@ def test_the_search_box_holds_the_sentence_on_show(qtbot, shapes):
     type_search(shapes, "blue")
     settle(qtbot, shapes)
     click_card(shapes.frame.queries.grid, 1)
-    assert shapes.frame.queries.search.text() == ""
+    assert shapes.frame.top.search.text() == ""
     settle(qtbot, shapes)
-    click(shapes.frame.results.back)
-    assert shapes.frame.queries.search.text() == "blue"
+    click(shapes.frame.results.header.back)
+    assert shapes.frame.top.search.text() == "blue"
 
 
 def test_features_alone_offer_no_search_and_name_no_option(qtbot, window):
@@ -266,7 +259,7 @@ def test_features_alone_offer_no_search_and_name_no_option(qtbot, window):
         "--" not in window.frame.results.grid.empty_text
         and "precomputed" in window.frame.results.grid.empty_text
     )
-    assert not window.frame.queries.search.isEnabled()
+    assert not window.frame.top.search.isEnabled()
     assert not action(window, "Search with a picture").isEnabled()
 
 

@@ -14,11 +14,11 @@ from tests.ui.driving import (
     accept_preview,
     action,
     click,
+    click_bar,
     click_card,
-    click_plot,
+    double_click_card,
     rest,
     settle,
-    tick_labels,
     trigger,
 )
 
@@ -39,12 +39,12 @@ def test_it_shows_the_recalls_of_a_plain_computation(qtbot, opened, tmp_path, ea
     np.savez(path, image_features=X.repeat(each, 0), text_features=Y, split=SPLIT.repeat(each))
     window = opened(path, settings=Settings.of("zero-shot"))
     frame, expected = window.frame, ranks_of(unit(X[80:]) @ unit(Y[400:]).T)
-    click(frame.parameters.score.split.buttons["test"])
+    click(frame.top.split.buttons["test"])
     for side, partners in (("i2t", 5), ("t2i", 1)):
         click(frame.queries.direction.buttons[side])
         settle(qtbot, window)
         ranks, grid = expected[side], frame.queries.grid
-        assert f"Recall@1 {(ranks == 1).mean():.3f}" in texts(frame.parameters.score)
+        assert frame.parameters.score.value.text() == f"{(ranks == 1).mean():.3f}"
         assert sorted(int(grid.card(i).note[1:]) for i in range(grid.count)) == sorted(ranks)
         click_card(grid, 3)
         settle(qtbot, window)
@@ -55,27 +55,25 @@ def test_it_shows_the_recalls_of_a_plain_computation(qtbot, opened, tmp_path, ea
             partners,
             grid.card(3).note,
         )
-        plot = frame.curves.curve.plots[0]
-        assert plot.curves[0].yData[:10] == pytest.approx(
+        assert frame.curves.curve.panel.series[0].values[:10] == pytest.approx(
             [(ranks <= k).mean() for k in range(1, 11)]
         )
-        assert "10" in tick_labels(plot, "bottom")
-        click_plot(frame.curves.bars.plots[0], 1, 0.05)
+        click_bar(frame.curves.bars, 1)
         assert grid.count == ((ranks >= 2) & (ranks <= 5)).sum()
 
 
 def test_a_caption_leads_to_its_own_picture_and_back(qtbot, opened, path):
     window = opened(path)
-    picture, grid = window.frame.results.query.card.id, window.frame.results.grid
-    click_card(grid, [rank for rank in range(grid.count) if grid.card(rank).relevant][-1])
+    picture, grid = window.frame.results.header.card.id, window.frame.results.grid
+    double_click_card(grid, [rank for rank in range(grid.count) if grid.card(rank).relevant][-1])
     settle(qtbot, window)
     assert [grid.card(rank).id for rank in range(grid.count) if grid.card(rank).relevant] == [
         picture
     ]
     click(window.frame.queries.direction.buttons["i2t"])
     settle(qtbot, window)
-    assert window.frame.results.query.card.id == picture
-    assert "Partner at rank" in window.frame.results.title.text()
+    assert window.frame.results.header.card.id == picture
+    assert "Partner at rank" in window.frame.results.header.merit.text()
 
 
 def test_what_needs_labels_gives_way(qtbot, opened, path):
@@ -85,7 +83,7 @@ def test_what_needs_labels_gives_way(qtbot, opened, path):
     item = methods.model().item(methods.findData("grmd"))
     assert (item.text(), item.isEnabled()) == ("GRMD  (needs labels)", False)
     shown = [tabs.tabText(i) for i in range(tabs.count()) if tabs.isTabVisible(i)]
-    assert shown == ["Results", "Map", "Changes", "Compare"]
+    assert shown == list(tabs.titles) and not window.frame.parameters.relevance.isVisible()
     assert not any(
         action(window, name).isEnabled() for name in ("Score by class", "The same class")
     )
@@ -145,7 +143,7 @@ def test_a_test_split_alone_opens_on_test(opened, tmp_path, shared):
     images, texts_ = captioned(p=64, q=64, noise=3, shared=shared)
     np.savez(tmp_path / "a.npz", I_te=images, T_te=texts_)
     window = opened(tmp_path / "a.npz")
-    assert not window.frame.parameters.score.split.buttons["validation"].isEnabled()
+    assert not window.frame.top.split.isVisible()
     if shared:
         assert window.current_score == (ranks_of(unit(images) @ unit(texts_).T)["i2t"] == 1).mean()
     else:
@@ -160,4 +158,4 @@ def test_labelled_data_switches_to_pairs_and_stays_so(qtbot, opened, window, noi
         (expected.score, expected.map), abs=1e-4
     )
     window.close()
-    assert "Recall@1" in opened().frame.parameters.score.value.text()
+    assert "Recall@1" in opened().frame.parameters.score.name.text()

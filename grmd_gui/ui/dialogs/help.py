@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QAction, QKeySequence, QTextDocument
+from PySide6.QtGui import QAction, QKeySequence, QTextCharFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QTreeWidget, QTreeWidgetItem, QWidget
 
 from grmd_gui.common.files import bundled
@@ -20,7 +20,7 @@ _OTHER_KEYS = {
         "Arrow keys": "Move among the results; with Shift, select a run",
         "Space": "Show the item large; the arrow keys then step through the list",
         "Enter, or a double click": "Search with the result",
-        "Ctrl+click, Shift+click, Ctrl+A": "Select several",
+        "Ctrl+click, Ctrl+A": "Select one more, or all; with Shift, a run",
     }
 }
 
@@ -37,9 +37,6 @@ class Manual(Dialog):
         self.list.setFixedWidth(self.list.sizeHintForColumn(0) + 2 * MARGIN)
         self.text.setOpenExternalLinks(True)
         self.text.document().setDocumentMargin(MARGIN)
-        palette = self.text.palette()
-        palette.setColor(palette.ColorRole.Link, colours().accent)
-        self.text.setPalette(palette)
         self.setLayout(row(self.list, (self.text, 1), margin=MARGIN))
         self.list.currentRowChanged.connect(self._turn_to)
         self.text.sourceChanged.connect(self._follow_link)
@@ -51,9 +48,23 @@ class Manual(Dialog):
             self.text.setSource(url, QTextDocument.ResourceType.MarkdownResource)
 
     def _follow_link(self, url: QUrl) -> None:
+        self._colour_links()
         names = [page.name for page in self._pages]
         if url.fileName() in names:
             self.list.setCurrentRow(names.index(url.fileName()))
+
+    def _colour_links(self) -> None:
+        """Qt takes their colour from the application's palette, and not from the style sheet."""
+        document, ink = self.text.document(), QTextCharFormat()
+        ink.setForeground(colours().accent)
+        for number in range(document.blockCount()):
+            block = document.findBlockByNumber(number)
+            for run in block.textFormats():
+                if run.format.isAnchor():
+                    cursor = QTextCursor(document)
+                    cursor.setPosition(block.position() + run.start)
+                    cursor.setPosition(cursor.position() + run.length, cursor.MoveMode.KeepAnchor)
+                    cursor.mergeCharFormat(ink)
 
 
 def _title(page: Path) -> str:

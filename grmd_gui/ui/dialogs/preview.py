@@ -16,6 +16,7 @@ from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.state.messages import worded
 from grmd_gui.ui.widgets.controls import Choice, Text, button, named
 from grmd_gui.ui.widgets.layout import column, row, scroller
+from grmd_gui.ui.widgets.style import SMALL
 
 _PIXELS_PER_INCH = 125
 _WIDTHS = {"usual": "Automatic", "column": "One column", "page": "Whole page", "other": "Other"}
@@ -50,7 +51,7 @@ class PreviewDialog(Dialog):
         self.points = _spin_box("Font size", " pt", FONT_RANGE, step=0.5, decimals=1)
         self.forms = Choice("Projection", {name: name for name in makers})
         self.picture = named(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), "The figure")
-        self.status, self.about = Text(), Text(scale=0.9, quiet=True)
+        self.status, self.about = Text(), Text(scale=SMALL, quiet=True)
         self.about.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.export = button("Export…", self._accept)
         self.export.setDefault(True)

@@ -86,6 +86,8 @@ class Viewer(Dialog):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setContentsMargins(0, 0, 0, MARGIN)
             self._form.addRow(Text(name, SMALL, quiet=True), text)
+        # Its unseen break points would be copied with it; the button copies it whole.
+        self.facts["Path"].setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
         self._lay_out()
         for key, step in _STEPS.items():
             QShortcut(QKeySequence(key), self, partial(self.step, step))

@@ -6,15 +6,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QFormLayout,
     QHeaderView,
+    QMenu,
     QSpinBox,
     QTableWidget,
     QTableWidgetItem,
     QTabWidget,
+    QWidgetAction,
 )
 
 from grmd_gui.common.errors import InputError
@@ -34,9 +35,18 @@ from grmd_gui.ui.state import comparisons
 from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.state.views import Ranker, View
-from grmd_gui.ui.widgets.controls import Checklist, Choice, Text, button, named, tooltip
+from grmd_gui.ui.widgets.controls import (
+    Checklist,
+    Choice,
+    Text,
+    button,
+    menu_button,
+    named,
+    tooltip,
+)
 from grmd_gui.ui.widgets.figure import FigureView
 from grmd_gui.ui.widgets.layout import column, holding, row
+from grmd_gui.ui.widgets.style import SMALL, TIGHT
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 _TITLES = {
@@ -47,7 +57,7 @@ _TITLES = {
 }
 _USUAL = ("grmd", "calibrated", "cca", "sm", "mdcr")
 _USUAL_WITHOUT_LABELS = ("cca", "kcca", "pls", "zero-shot")
-_HINT = "Tick methods and press Run. Each uses its parameters as you left them."
+_HINT = "Choose methods and press Run. Each uses its parameters as you left them."
 
 
 class CompareTab(Tab):
@@ -58,15 +68,23 @@ class CompareTab(Tab):
         self._unavailable: dict[str, str] = {}
         self._loader = queue_for(self)
         self.methods = named(Checklist(), "Methods to compare")
+        self.chosen = menu_button("Methods")
         self._list_methods(_USUAL)
-        self.split = Choice("Split to compare on", {"test": "Test", "validation": "Validation"})
+        self.split = Choice(
+            "Split to compare on", {"test": "On test", "validation": "On validation"}
+        )
+        self.split.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.splits = named(QSpinBox(maximum=100), "Random splits")
-        self.splits.setSpecialValueText("the data's own")
+        self.splits.setSpecialValueText("Its own split")
+        self.splits.setSuffix(" random splits")
         self.tune = named(QCheckBox("Tune each first"), "Tune each first")
         self.tune.setToolTip(
             tooltip(f"Every method gets {COMPARISON_BUDGET} trials on validation data.")
         )
-        self.start, self.export = button("Run", self.run), button("Export…", self.ask_export)
+        self.start, self.export = (
+            button("Run", self.run, kind="primary"),
+            button("Export…", self.ask_export),
+        )
         self.add = button("Add yours…", lambda: AddDialog(self, state.add_own).open())
         tip = "Write a TOML file, from which grmd study makes this table and its figures."
         self.save = button("Save as a study…", self.ask_save, tip)
@@ -74,10 +92,12 @@ class CompareTab(Tab):
         self.save.setEnabled(False)
 
         self.table = named(QTableWidget(), "Comparison")
+        self.table.setObjectName("cards")
         self.table.setShowGrid(False)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.setAlternatingRowColors(True)
         self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.setStyleSheet("QTableView::item { padding: 0 7px; }")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -85,30 +105,36 @@ class CompareTab(Tab):
         self.table.setTabKeyNavigation(False)
         self.table.setToolTip(tooltip("Double-click a row to browse that method."))
         self.figures = [FigureView("Curves"), FigureView("Bars")]
-        self.pair, self.caption = SideBySide(state, thumbnails), Text(_HINT, 0.9, quiet=True)
-        self.pages = named(QTabWidget(), "Comparison views")
+        self.pair, self.caption = SideBySide(state, thumbnails), Text(_HINT, SMALL, quiet=True)
+        self.pages = named(QTabWidget(documentMode=True), "Comparison views")
+        self.pages.tabBar().setExpanding(False)
         self.pages.addTab(self.table, "Table")
         for figure, kind in zip(self.figures, ("pr", "per-class"), strict=True):
             self.pages.addTab(figure, _TITLES[kind])
         self.pages.addTab(self.pair, "Side by side")
 
-        form = QFormLayout()
-        form.addRow("Queries", self.split)
-        form.addRow("Splits", self.splits)
-        self.all = button("All", lambda: self.methods.tick(state.roster.methods))
-        ticks = row(self.all, button("None", lambda: self.methods.tick(())), self.add)
-        controls = holding(
-            column(
-                (self.methods, 1), ticks, form, self.tune, row(self.start, self.export), self.save
-            )
-        )
-        controls.setFixedWidth(
-            self.fontMetrics().horizontalAdvance("Match graph-style  (reconstructed)") + 40
-        )
-        self.setLayout(row(controls, (column((self.pages, 1), self.caption), 1)))
+        self._lay_out()
         self.table.cellActivated.connect(self._browse)
         self.pages.currentChanged.connect(self._draw_figure)
         state.roster.changed.connect(self._list_methods)
+
+    def _lay_out(self) -> None:
+        self.all = button("All", lambda: self.methods.tick(self.state.roster.methods))
+        ticks = row(self.all, button("None", lambda: self.methods.tick(())), None, self.add)
+        self.methods.setMinimumSize(self.fontInfo().pixelSize() * QSize(27, 30))
+        menu = QMenu(self)
+        menu.addAction(chooser := QWidgetAction(menu))
+        chooser.setDefaultWidget(holding(column(self.methods, ticks, margin=TIGHT)))
+        self.add.clicked.connect(menu.close)
+        self.chosen.setMenu(menu)
+        self.methods.itemChanged.connect(self._count_methods)
+        controls = row(self.chosen, self.split, self.splits, self.tune, None, self.start)
+        below = row((self.caption, 1), self.save, self.export)
+        self.setLayout(column(controls, (self.pages, 1), below))
+
+    def _count_methods(self) -> None:
+        count = len(self.methods.ticked())
+        self.chosen.setText(f"{count} method{'s' * (count != 1)}")
 
     def _list_methods(self, ticked: Sequence[str] = ()) -> None:
         """By default what was ticked stays so. The user's own are ticked too."""
@@ -116,6 +142,7 @@ class CompareTab(Tab):
         own = [name for name, method in roster.methods.items() if method.is_own]
         ticked = [*(ticked or self.methods.ticked()), *own]
         self.methods.offer(roster.options(self._unavailable), ticked, self._unavailable)
+        self._count_methods()
 
     def draw(self, view: View) -> None:
         self.start.setEnabled(view.evaluation is not None)

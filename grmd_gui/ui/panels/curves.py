@@ -35,12 +35,14 @@ class CurvePanel(QWidget):
             widget.setFont(sized(self.font(), SMALL))
         for title in self.titles:
             title.setFont(sized(self.font(), SMALL, bold=True))
+        heading = row(self.titles[1], None, self.sort)
+        heading.addStrut(self.sort.sizeHint().height())
         self.plots = holding(
             column(
                 row(self.titles[0], None, self.key),
-                (self.curve, 2),
-                row(self.titles[1], None, self.sort),
-                (self.bars, 3),
+                (self.curve, 3),
+                heading,
+                (self.bars, 5),
                 gap=TIGHT // 2,
             )
         )

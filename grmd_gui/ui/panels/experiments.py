@@ -13,6 +13,7 @@ from grmd_gui.ui.state.views import Ranker, View
 from grmd_gui.ui.widgets.controls import Choice, Text, button
 from grmd_gui.ui.widgets.figure import FigureView
 from grmd_gui.ui.widgets.layout import column, row
+from grmd_gui.ui.widgets.style import SMALL
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 from grmd_gui.ui.widgets.varying import VaryingControls
 
@@ -38,15 +39,20 @@ class ExperimentsTab(Tab):
         self._results: dict[str, tuple[Analysis, Figure]] = {}
         self.kind = Choice("Experiment", {kind: title for kind, (title, _) in _KINDS.items()})
         self.kind.setMinimumContentsLength(12)
-        self.start, self.export = button("Run", self.run), button("Export…", self.ask_export)
+        self.start, self.export = (
+            button("Run", self.run, kind="primary"),
+            button("Export…", self.ask_export),
+        )
         self.about, self.caption, self.figure = (
-            Text(),
-            Text(scale=0.9, quiet=True),
+            Text(scale=SMALL, quiet=True),
+            Text(scale=SMALL, quiet=True),
             FigureView("Experiment"),
         )
-        controls = row(self.kind, self.start, self.export, (self.about, 1))
+        controls = row(self.kind, (self.about, 1), self.start)
         self.varying = VaryingControls()
-        self.setLayout(column(controls, self.varying, (self.figure, 1), self.caption))
+        self.setLayout(
+            column(controls, self.varying, (self.figure, 1), row((self.caption, 1), self.export))
+        )
         self.kind.chosen.connect(self._show)
         self.figure.cell_clicked.connect(self._go_to)
         self._show()

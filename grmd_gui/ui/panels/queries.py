@@ -47,6 +47,8 @@ class QueryPanel(QWidget):
         self.words = named(QLineEdit(clearButtonEnabled=True), "Filter by words")
         self.label = Choice("Filter by class")
         self.order = Choice("Order", {0: "Shuffled", 1: "Worst first", -1: "Best first"})
+        for choice in (self.label, self.order):
+            choice.setMinimumContentsLength(3)
         self.count, self.measure = (
             Elided("Listed", scale=SMALL, quiet=True),
             Text("", SMALL, True, False),

@@ -11,9 +11,10 @@ from grmd_gui.ui.state.views import View
 
 _HINT = "Describe one in the search box, or double-click one to find others like it."
 _KEYS = "Space enlarges a result, and a double click searches with it."
+DISTANCES = ("Distance", "Bits that differ")  # a method scores by minus these
 _SCORES = {
-    "euclidean": "−Distance",
-    "hamming": "−Bits that differ",
+    "euclidean": "Distance",
+    "hamming": "Bits that differ",
     "dot": "Dot product",
     "vote": "Vote",
     "given": "Given score",
@@ -46,7 +47,7 @@ def detail_of(view: View) -> str:
         text = f"{count} {len(ranking):,} {kind}, ranked by {grounds(ranking)}."
     elif view.evaluation and view.position is not None:
         relevant = view.evaluation.relevant(view.position).sum()
-        gallery = f"{len(ranking):,} {view.evaluation.partition.gallery_name} {kind}"
+        gallery = f"{len(ranking):,} {kind}"
         label = f"Class {card.label.replace('|', ', ')}" if card.label else ""
         parts = label, f"{relevant:,} relevant of {gallery}", _partners(view)
         text = " · ".join(filter(None, parts))
@@ -69,7 +70,7 @@ def key_of(view: View) -> str:
 
 
 def score_heading(view: View) -> str:
-    """What the number beside each result is. Higher always ranks first."""
+    """What the number beside each result is."""
     if not isinstance(view.ranking, Ranking):
         return "Match"
     return _SCORES.get(view.ranking.index.space.rule, "Cosine")
@@ -83,7 +84,7 @@ def _partners(view: View) -> str:
         listed = ", ".join(map(str, ranks[:8].tolist()))
         return f"its captions are at ranks {listed}{'…' if len(ranks) > 8 else ''}"
     if len(ranks) and view.relevance == "class":
-        return "its partner is first" if ranks[0] == 1 else f"its partner is at rank {ranks[0]:,}"
+        return "its partner is first" if ranks[0] == 1 else f"partner at rank {ranks[0]:,}"
     return ""
 
 

@@ -16,7 +16,7 @@ from grmd_gui.models.untrained import WITHOUT_EXTRA
 from grmd_gui.reports.cards import item_card, result_card
 from grmd_gui.reports.plots import Card
 from grmd_gui.ui.panels.query_header import QueryHeader
-from grmd_gui.ui.panels.result_texts import key_of, score_heading
+from grmd_gui.ui.panels.result_texts import DISTANCES, key_of, score_heading
 from grmd_gui.ui.state.messages import worded
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.state.views import View
@@ -41,6 +41,7 @@ def cards_of(view: View) -> tuple[int, Callable[[int], Card]]:
     ranking, request = view.ranking, view.request
     notes = dict.fromkeys(request.right, "right") | dict.fromkeys(request.wrong, "wrong")
     pages: dict[int, list[Hit]] = {}
+    measure = score_heading(view)
 
     def card(rank: int) -> Card:
         assert ranking
@@ -51,7 +52,10 @@ def cards_of(view: View) -> tuple[int, Callable[[int], Card]]:
             pages[page] = ranking.hits(slice(page * _PAGE, (page + 1) * _PAGE))
         hit = pages[page][within]
         found = result_card(ranking, rank, hit, view.row, view.relevance)
-        return replace(found, note=notes.get(hit.row, ""))
+        if view.relevance == "pair":
+            found = replace(found, is_by_pair=True, partner=bool(found.relevant))
+        score = abs(hit.score) if measure in DISTANCES else hit.score
+        return replace(found, note=notes.get(hit.row, ""), score=score, measure=measure)
 
     return len(ranking or ()), card
 

@@ -45,6 +45,7 @@ class ScorePanel(QWidget):
         self.notices.hide()
         restyle(self.notices, "tone", "bad")
         self._shown: tuple[Measure, ...] = ()
+        self._context: object = None
         self._others_of: Evaluation | None = None
 
         grid = QGridLayout()
@@ -67,7 +68,9 @@ class ScorePanel(QWidget):
         evaluation, pinned = view.evaluation, view.pinned
         self._show_notices()
         self._show_change(evaluation.score - pinned.score if evaluation and pinned else 0)
-        self._name_others(_others_for(evaluation) if evaluation else ())
+        if (view.request.context, not evaluation) != self._context:
+            self._context, self._others_of = (view.request.context, not evaluation), None
+            self._name_others(_others_for(evaluation) if evaluation else ())
         if not evaluation:
             self.name.clear()
             self.source.setText("")
@@ -92,8 +95,6 @@ class ScorePanel(QWidget):
             restyle(self.change, "tone", "good" if change > 0 else "bad")
 
     def _name_others(self, measures: tuple[Measure, ...]) -> None:
-        if measures == self._shown:
-            return
         self._shown = measures
         for place, (name, value) in enumerate(zip(self.other_names, self.others, strict=True)):
             measure = measures[place] if place < len(measures) else None

@@ -10,6 +10,7 @@ from grmd_gui.studies.entries import with_ours
 from grmd_gui.studies.results import Entry
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.loop import queue_for
+from grmd_gui.ui.panels.result_texts import title_of
 from grmd_gui.ui.panels.results import cards_of
 from grmd_gui.ui.panels.tab import Tab
 from grmd_gui.ui.state.answers import answer
@@ -18,28 +19,34 @@ from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.state.messages import worded
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.state.views import Ranker, View
-from grmd_gui.ui.widgets.cards import CardGrid, CardView
-from grmd_gui.ui.widgets.controls import Choice, Text
+from grmd_gui.ui.widgets.cards import CardGrid
+from grmd_gui.ui.widgets.controls import Choice, Elided
 from grmd_gui.ui.widgets.layout import column, row
+from grmd_gui.ui.widgets.style import GAP, SMALL
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
 
 
 class SideBySide(Tab):
     def __init__(self, state: State, thumbnails: Thumbnails) -> None:
         super().__init__(state, thumbnails)
-        self.query = CardView("Query", thumbnails)
-        self.query.setFixedSize(260, 110)
-        self.methods = [Choice(f"{side} method") for side in ("Left", "Right")]
+        self.query = Elided("Query")
+        self.methods = [Choice(f"{side} method", brief=True) for side in ("Left", "Right")]
         self._list_methods()
         self.grids = [CardGrid(f"{side} results", thumbnails) for side in ("Left", "Right")]
-        self.scores, self._queues = [Text(), Text()], [queue_for(self), queue_for(self)]
+        self.scores, self._queues = (
+            [Elided("Score", 2, SMALL, quiet=True) for _ in range(2)],
+            [queue_for(self), queue_for(self)],
+        )
         halves = zip(self.methods, self.scores, self.grids, strict=True)
         self.setLayout(
             column(
-                row(None, self.query, None),
+                self.query,
                 (row(*((column(m, s, (g, 1)), 1) for m, s, g in halves)), 1),
             )
         )
+        for grid in self.grids:
+            grid.set_size(100)
+        self.setContentsMargins(0, GAP, 0, 0)
         for choice in self.methods:
             choice.chosen.connect(self.refresh)
         state.roster.changed.connect(self._list_methods)
@@ -53,7 +60,7 @@ class SideBySide(Tab):
             choice.show_value(wanted if wanted in options else "cca")
 
     def draw(self, view: View) -> None:
-        self.query.show_card(view.query)
+        self.query.setText(f"Query: {title_of(view)}")
         usable = [name for name in self.state.roster.methods if name not in view.unavailable]
         for side, choice in enumerate(self.methods):
             choice.update_options(self.state.roster.options(view.unavailable), view.unavailable)

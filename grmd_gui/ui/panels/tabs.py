@@ -13,6 +13,7 @@ from grmd_gui.ui.widgets.thumbnails import Thumbnails
 _LATER = {
     "Map": ("map", "MapTab"),
     "Errors": ("errors", "ErrorsTab"),
+    "Review": ("review", "ReviewTab"),
     "Compare": ("compare", "CompareTab"),
     "Experiments": ("experiments", "ExperimentsTab"),
 }

@@ -52,7 +52,7 @@ class Form(ABC):
         ink, place = colours(), QRect(0, 0, _MARK, _MARK)
         place.moveCenter(area.center())
         place.moveRight(area.right())
-        if card.relevant is not None:
+        if card.relevant or _is_amiss(card):
             name, colour = ("check", ink.accent) if card.relevant else ("cross", ink.wrong)
             paint_icon(painter, place, name, colour)
             place.translate(-_MARK - TIGHT, 0)
@@ -81,12 +81,16 @@ def paint_picture(painter: QPainter, area: QRect, picture: Any, thumbnails: Thum
     painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
 
 
+def _is_amiss(card: Card) -> bool:
+    return card.relevant is False and not card.is_by_pair
+
+
 def _fill(card: Card) -> QColor:
-    return colours().wrong_soft if card.relevant is False else colours().card
+    return colours().wrong_soft if _is_amiss(card) else colours().card
 
 
 def _class_colour(card: Card) -> QColor:
-    return colours().wrong if card.relevant is False else colours().quiet
+    return colours().wrong if _is_amiss(card) else colours().quiet
 
 
 def _classes(card: Card) -> str:
@@ -97,7 +101,13 @@ class Tile(Form):
     """A picture, with its caption and class beneath."""
 
     def cell(self, first: Card) -> QSize:
-        return QSize(self.size, self.size * 5 // 8 + self._top(first) + self._foot(first) + 2 * GAP)
+        return QSize(
+            self.size,
+            self.size * (5 if first.rank else 6) // 8
+            + self._top(first)
+            + self._foot(first)
+            + 2 * GAP,
+        )
 
     def paint(self, painter: QPainter, rect: QRect, card: Card, chosen: bool, focus: bool) -> None:
         ink, frame = colours(), rect.adjusted(TIGHT, TIGHT, -TIGHT, -TIGHT)
@@ -123,7 +133,7 @@ class Tile(Form):
         return self.small_line + 2 if card.rank or card.note else TIGHT
 
     def _caption_height(self, card: Card) -> int:
-        lines = 1 + (self.size >= 170) + (not card.label)
+        lines = 1 + (self.size >= 170) + (card.is_long and not card.label)
         return self.small_line * lines if card.caption else 0
 
     def _foot(self, card: Card) -> int:
@@ -134,7 +144,7 @@ class TextRow(Form):
     """A text to read, with its picture beside it."""
 
     def cell(self, first: Card) -> QSize:
-        lines = max(2, round(self.size / 48)) if first.is_long else 1
+        lines = max(2, round(self.size / 40)) if first.is_long else 1
         height = lines * self.line + self.small_line + 2 * GAP + TIGHT
         return QSize(_WHOLE_ROW if first.is_long else 2 * self.size + 30, height)
 
@@ -174,7 +184,7 @@ class Line(Form):
     def paint(self, painter: QPainter, rect: QRect, card: Card, chosen: bool, focus: bool) -> None:
         ink, frame = colours(), rect.adjusted(TIGHT, 1, -TIGHT, -1)
         self._ground(painter, frame, _fill(card), chosen, focus)
-        score = "" if card.score is None else f"{card.score:.4g}".replace("-", "−")
+        score = "" if card.score is None else f"{card.score:#.4g}".replace("-", "−")
         texts = str(card.rank or ""), card.id, _classes(card), score
         self.paint_columns(
             painter, rect, texts, (ink.quiet, ink.text, _class_colour(card), ink.text)

@@ -38,7 +38,7 @@ def describe(card: Card) -> list[str]:
         "" if chance is None else f"Chance that it shares the query's class: {chance:.0%}",
         card.text or card.caption,
         f"Class: {card.label}" if card.label else "",
-        "" if card.score is None else f"Score: {card.score:.4g}",
+        "" if card.score is None else f"{card.measure}: {card.score:.4g}",
         card.id,
     ]
 

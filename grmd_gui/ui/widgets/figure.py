@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 
+import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
@@ -14,6 +15,7 @@ from grmd_gui.ui.widgets.layout import column, holding, scroller
 from grmd_gui.ui.widgets.plots import BarPlot, HeatmapPlot, LinePlot, Plot
 
 _PLOTS: dict[type, type[Plot]] = {Lines: LinePlot, Bars: BarPlot, Heatmap: HeatmapPlot}
+_NARROWEST = 300  # pixels of a panel
 
 
 def _unbroken(name: str) -> str:
@@ -35,6 +37,13 @@ class Legend(QLabel):
     def show_classes(self, names: Sequence[str]) -> None:
         keys = (_key("■", class_colour(position), name) for position, name in enumerate(names))
         self.setText(" &nbsp; ".join(keys))
+
+    def show_scale(self, name: str, low: float, high: float) -> None:
+        inks = pg.colormap.get("viridis").getLookupTable(nPts=12).tolist()
+        steps = "".join(
+            f'<span style="background: rgb{tuple(ink)}">&nbsp;&nbsp;</span>' for ink in inks
+        )
+        self.setText(f"{html.escape(name)}: &nbsp;{low:.3f} {steps} {high:.3f}")
 
     def show_series(self, panel: Lines | Bars) -> None:
         looks, keys = looks_of(panel.series), []
@@ -73,9 +82,11 @@ class FigureView(QWidget):
         for position in range(len(self.plots)):
             self._draw(position)
         self._add_plot()
-        self.legend.setVisible(bool(panels) and isinstance(panels[0], Lines | Bars))
+        self.legend.setVisible(bool(panels))
         if panels and isinstance(panels[0], Lines | Bars):
             self.legend.show_series(panels[0])
+        elif heatmaps := [panel for panel in panels if isinstance(panel, Heatmap)]:
+            self.legend.show_scale(heatmaps[0].value_label, *value_range(heatmaps))
 
     def _add_plot(self) -> None:
         """One at a time, since each takes most of a frame to make."""
@@ -89,7 +100,8 @@ class FigureView(QWidget):
         plot.setMinimumHeight(190 if len(self.figure.panels) > 1 else 90)
         plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         plot.cell_clicked.connect(lambda x, y: self.cell_clicked.emit(position, x, y))
-        columns = 2 if self.figure.columns == 4 else self.figure.columns  # a tab is no wide strip
+        columns = max(1, min(self.figure.columns, self.width() // _NARROWEST))
+        columns = 2 if self.figure.columns == 4 and columns > 1 else columns  # two by two
         self._grid.addLayout(column(title, (plot, 1)), *divmod(position, columns))
         self._grid.setColumnStretch(position % columns, 1)
         title.setVisible(self._with_titles)

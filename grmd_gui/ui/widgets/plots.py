@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QToolTip
 
@@ -16,9 +16,11 @@ from grmd_gui.ui.widgets.curve import ceiling
 from grmd_gui.ui.widgets.inks import bar_style, curve_style, mark_style
 from grmd_gui.ui.widgets.style import colours
 
+_CENTRED, _MOST_LINES = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap, 3
+
 
 class _NameAxis(pg.AxisItem):
-    """A bottom axis whose labels slant when they would collide."""
+    """A bottom axis whose labels wrap, or else slant, when they would collide."""
 
     names: tuple[str, ...] = ()
 
@@ -27,7 +29,7 @@ class _NameAxis(pg.AxisItem):
         if not self.names:
             return
         width, metrics = self.geometry().width() / len(self.names), painter.fontMetrics()
-        level = self.fits(metrics, width)
+        level = self.level_lines(metrics, width)
         painter.setPen(self.textPen())
         painter.setClipping(False)
         step = int(np.ceil(0.9 * metrics.height() / width))
@@ -35,11 +37,8 @@ class _NameAxis(pg.AxisItem):
             painter.save()
             painter.translate((position + 0.5) * width, 4)
             if level:
-                painter.drawText(
-                    QRectF(-width, 0, 2 * width, 20),
-                    Qt.AlignmentFlag.AlignHCenter,
-                    self.names[position],
-                )
+                area = QRectF(-width / 2, 0, width, _MOST_LINES * metrics.lineSpacing())
+                painter.drawText(area, _CENTRED, self.names[position])
             else:
                 sine = 0.5 if width > 2 * metrics.height() else 0.77
                 room = min(
@@ -55,8 +54,13 @@ class _NameAxis(pg.AxisItem):
                 )
             painter.restore()
 
-    def fits(self, metrics: QFontMetrics, width: float) -> bool:
-        return max(map(metrics.horizontalAdvance, self.names)) + 4 < width
+    def level_lines(self, metrics: QFontMetrics, width: float) -> int:
+        """How many lines the names take if they stand level; 0 if they cannot."""
+        room = QRect(0, 0, int(width), 0)
+        sizes = [metrics.boundingRect(room, _CENTRED, name).size() for name in self.names[:300]]
+        lines = round(max(size.height() for size in sizes) / metrics.lineSpacing())
+        fit = max(size.width() for size in sizes) <= width and lines <= _MOST_LINES
+        return lines if fit else 0
 
     def boundingRect(self) -> QRectF:
         return super().boundingRect().adjusted(-50, 0, 12, 0)  # room for the first and last label
@@ -122,8 +126,9 @@ class Plot(pg.PlotWidget):
                 longest * (0.5 if width > 2 * metrics.height() else 0.77) + 18, 0.46 * self.height()
             )
             title = metrics.height() + 4 if self.names_axis.labelText else 0
+            lines = self.names_axis.level_lines(metrics, width)
             self.names_axis.setHeight(
-                title + (24 if self.names_axis.fits(metrics, width) else slanted)
+                title + (lines * metrics.lineSpacing() + 8 if lines else slanted)
             )
             self.names_axis.picture = None
 

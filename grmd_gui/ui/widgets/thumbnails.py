@@ -8,12 +8,13 @@ from typing import Any
 
 from PIL import Image
 from PySide6.QtCore import QObject, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from grmd_gui.common.errors import InputError
 from grmd_gui.data.pictures import open_picture
 from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.state.jobs import Job
+from grmd_gui.ui.widgets.style import TIGHT
 
 _MOST_BYTES = 150_000_000
 _BATCH, _MOST_FITTED = 6, 400
@@ -58,8 +59,7 @@ class Thumbnails(QObject):
             if len(self._fitted) > _MOST_FITTED:
                 self._fitted.clear()
             fitted = pixmap.scaled(pixels, _KEEP_SHAPE, Qt.TransformationMode.SmoothTransformation)
-            fitted.setDevicePixelRatio(ratio)
-            self._fitted[key] = fitted, _is_on_white(fitted.toImage())
+            self._fitted[key] = _rounded(fitted, ratio), _is_on_white(fitted.toImage())
         return self._fitted[key]
 
     def prepare(self, paths: Iterable[Path], pixels: float) -> None:
@@ -101,6 +101,18 @@ class Thumbnails(QObject):
 
 def _side(pixels: float) -> int:
     return next((side for side in _SIDES if pixels <= side), _SIDES[-1])
+
+
+def _rounded(pixmap: QPixmap, ratio: float) -> QPixmap:
+    rounded = QPixmap(pixmap.size())
+    rounded.fill(Qt.GlobalColor.transparent)
+    with QPainter(rounded) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(pixmap)
+        painter.drawRoundedRect(rounded.rect(), TIGHT * ratio, TIGHT * ratio)
+    rounded.setDevicePixelRatio(ratio)
+    return rounded
 
 
 def _is_on_white(image: QImage) -> bool:

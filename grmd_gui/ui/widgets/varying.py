@@ -14,7 +14,7 @@ class VaryingControls(QWidget):
         self._method: type[Method] | None = None
         self.names = [Choice("Parameter to vary"), Choice("Second parameter to vary")]
         self.values = [
-            named(QLineEdit(placeholderText="over its range, or values: 1, 2, 5"), name)
+            named(QLineEdit(placeholderText="its range, or values: 1, 2, 5"), name)
             for name in ("Values of the parameter", "Values of the second parameter")
         ]
         first = Text("Vary", wrap=False), self.names[0], (self.values[0], 1)
