@@ -35,8 +35,8 @@ class Mending:
         session.requested.connect(self._follow)
 
     @property
-    def is_saving(self) -> bool:
-        return any(job.saves for job in self._queue.jobs)
+    def is_busy(self) -> bool:
+        return bool(self._queue.jobs)
 
     def make(self, changes: Changes) -> bool:
         """One step to undo. False if it changes nothing, or would leave nothing."""

@@ -1,15 +1,9 @@
 """The review of the open dataset, and the edits' effect on its score, while they are wanted."""
 
 from functools import partial
-from pathlib import Path
 
 from grmd_gui.common.errors import Cancelled
-from grmd_gui.common.guard import Guard
-from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.editing import edited
-from grmd_gui.models.inputs import inputs_of
-from grmd_gui.reports.corrected import export_corrected
-from grmd_gui.reports.writing import Written
 from grmd_gui.review.findings import Review
 from grmd_gui.review.reviewing import review
 from grmd_gui.ui.state.effect import Effect, effect_of, is_retrained
@@ -87,24 +81,6 @@ class Reviewer:
         elif original:
             return self._mending.make(suspect.accepting(original, self._mending.edits))
         return False
-
-    def export(self, path: Path, approved: tuple[Path, ...] = ()) -> None:
-        """`approved` are files of their own that the user has agreed to replace."""
-        original, edits = self._mending.original, self._mending.edits
-        assert original
-
-        def work(dataset: Dataset) -> Written:
-            guard = Guard(inputs_of(dataset), approved=approved)
-            return export_corrected(edited(dataset, edits), path, guard)
-
-        def done(written: Written) -> None:
-            tell = self._messages.warn if written.notices[1:] else self._messages.say
-            tell(" ".join([f"Wrote {path}.", *written.notices]))
-
-        title = f"Writing {path.name}"
-        self._jobs.submit(
-            Job(title, partial(work, original), done, self._messages.report, saves=True)
-        )
 
     def _show(self, found: Review) -> None:
         self._job, self.found = None, found
