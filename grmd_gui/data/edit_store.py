@@ -7,10 +7,12 @@ only while the files give the label that it replaced.
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import get_args
+
+import numpy as np
 
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.files import state_folder
@@ -30,7 +32,7 @@ def stored_edits(dataset: Dataset) -> Edits:
         return {}
     with _database() as database:
         records = database.execute("SELECT * FROM edits ORDER BY rowid").fetchall()
-    rows_of = _rows_by_content(dataset) if records else {}
+    rows_of = _rows_by_content(dataset, [record[0] for record in records])
     found: dict[Target, Edit] = {}
     for content, twin, field, was, value, suggested in records:
         for row in rows_of.get(content, ()):
@@ -43,10 +45,11 @@ def stored_edits(dataset: Dataset) -> Edits:
 def store_changes(dataset: Dataset, changes: Changes) -> None:
     """All of them or none, and on disk by the time it returns. Other edits are left alone."""
     dataset = dataset.as_read
-    rows_of = _rows_by_content(dataset)
+    contents = {row: _content(*dataset.keys[row].tolist()) for row, _ in changes}
+    rows_of = _rows_by_content(dataset, contents.values())
     with _database() as database:
         for (row, field), edit in changes.items():
-            content, name = _content(*dataset.keys[row].tolist()), ascii(dataset.ids[row])
+            content, name = contents[row], ascii(dataset.ids[row])
             was = _was(dataset, row, field)
             database.execute(_DELETE, (content, name, field, was))
             if edit:
@@ -63,10 +66,12 @@ def _content(image_key: int, text_key: int) -> str:
     return f"{image_key:x}-{text_key:x}"
 
 
-def _rows_by_content(dataset: Dataset) -> dict[str, list[int]]:
+def _rows_by_content(dataset: Dataset, wanted: Iterable[str]) -> dict[str, list[int]]:
+    """Only the rows with one of the wanted pictures are gone through."""
+    pictures = np.array([int(content.partition("-")[0], 16) for content in wanted], np.uint64)
     rows = defaultdict(list)
-    for row, keys in enumerate(dataset.keys.tolist()):
-        rows[_content(*keys)].append(row)
+    for row in np.flatnonzero(np.isin(dataset.keys[:, 0], pictures)).tolist():
+        rows[_content(*dataset.keys[row].tolist())].append(row)
     return rows
 
 

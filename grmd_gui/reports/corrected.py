@@ -13,7 +13,6 @@ from grmd_gui.common.errors import InputError
 from grmd_gui.common.guard import Guard
 from grmd_gui.common.limits import require_memory
 from grmd_gui.data.dataset import GIVEN, Dataset
-from grmd_gui.data.edits import tally
 from grmd_gui.data.unpacking import is_unpacked
 from grmd_gui.reports.writing import Written, cell, csv_text, write_text
 
@@ -32,7 +31,7 @@ def export_corrected(dataset: Dataset, path: Path, guard: Guard) -> Written:
     guard.check(paths)
     rows = np.flatnonzero(dataset.is_kept)
     folder = path.expanduser().resolve().parent
-    notices = [f"It holds {len(rows):,} items: {tally(dataset.edits) or 'none was edited'}."]
+    notices = []
     write_text(path, csv_text(_records(dataset, rows, folder)), guard)
     if paths[1:]:
         with guard.writing(paths[1]) as temporary:

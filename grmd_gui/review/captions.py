@@ -3,6 +3,9 @@
 A pair's fit is the log of the chance that its picture picks its caption from a bank of rivals,
 plus the same the other way. That is the partner's rank made smooth, and it forgives an item that
 is close to nothing. The space is fitted without the pair's fold, so a wrong pair is not learnt.
+
+Captions that were mixed up leave their true pictures free. So the worst pairs are then matched
+among themselves, and a pair loses more fit the less of that matching it keeps.
 """
 
 from dataclasses import dataclass
@@ -20,7 +23,10 @@ from grmd_gui.review.findings import CaptionDoubt
 FOLDS = 5
 FITTED = 10_000  # the most pairs that a space is fitted to
 BANK = 2000
-SHARPNESS = 2.0  # a rival that is better by one standard deviation is e² times as likely
+REMATCHED = 3000  # the most pairs, of the worst fifth
+SHARPNESS = 3.0  # a rival that is better by one standard deviation is e³ times as likely
+_BALANCINGS = 10
+_MATCHING_WEIGHT = 2  # a fit sums two directions
 _AXES = 128
 _WORTH_SUGGESTING = 0.02  # the most of the bank that may suit a picture better than a suggestion
 
@@ -83,8 +89,9 @@ def doubted_captions(
             fits[held[part]], outranked[held[part]] = _fits(judged.at(part), bank)
 
     order = np.argsort(fits, kind="stable")
-    suspects = order[:top]
-    trusted = np.sort(order[min(top, len(rows) // 10) :])
+    worst, trusted = order[: min(REMATCHED, len(rows) // 5)], np.sort(order[len(rows) // 5 :])
+    fits[worst] += _MATCHING_WEIGHT * _kept_in_matching(*pairs.placed(trusted, worst, rivals))
+    suspects = np.argsort(fits, kind="stable")[:top]
     owners = _better_captions(*pairs.placed(trusted, suspects, rivals))
     doubts = []
     for position, pair in enumerate(suspects.tolist()):
@@ -99,13 +106,28 @@ def _fits(pairs: _Placed, bank: _Placed) -> tuple[Array, Array]:
     own = np.einsum("ij,ij->i", pairs.images, pairs.texts)[:, None]
     is_rival = pairs.pictures[:, None] != bank.pictures
     of_captions, of_pictures = pairs.images @ bank.texts.T, pairs.texts @ bank.images.T
-    scale = SHARPNESS / max(float((bank.images[:200] @ bank.texts[-200:].T).std()), 1e-6)
-    fits = np.zeros(len(own))
+    fits, scale = np.zeros(len(own)), _scale(bank)
     for cosines in (of_captions, of_pictures):
         odds = np.exp((scale * (cosines - own)).clip(-60, 60))
         fits -= np.log1p(odds.sum(axis=1, where=is_rival))
     better = ((of_captions > own) & is_rival).sum(axis=1)
     return fits, better / is_rival.sum(axis=1).clip(min=1)
+
+
+def _scale(bank: _Placed) -> float:
+    """From cosines to log odds."""
+    return SHARPNESS / max(float((bank.images[:200] @ bank.texts[-200:].T).std()), 1e-6)
+
+
+def _kept_in_matching(pairs: _Placed, bank: _Placed) -> Array:
+    """The log of each caption's share that stays with its picture, once every picture and every
+    caption has been scaled to a total of 1 (Sinkhorn's iteration)."""
+    logits = _scale(bank) * (pairs.images @ pairs.texts.T).astype(float)
+    shares = np.exp((logits - logits.max()).clip(min=-200))
+    for _ in range(_BALANCINGS):
+        shares /= shares.sum(axis=1, keepdims=True)
+        shares /= shares.sum(axis=0)
+    return np.log(shares.sum(axis=0, where=pairs.pictures[:, None] == pairs.pictures) + 1e-100)
 
 
 def _better_captions(suspects: _Placed, bank: _Placed) -> dict[int, int]:

@@ -1,5 +1,7 @@
 """Groups of pictures that are one picture."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix, squared_lengths
@@ -67,10 +69,18 @@ def _group(dataset: Dataset, rows: list[int]) -> Duplicates:
     # A caption that lacks a label is in no split, and is still the same picture's.
     placed = {picture for picture, split, _ in pictures if split}
     places = [place for place in pictures if place[1] or place[0] not in placed]
-    places.sort(key=lambda place: _KEEPING.index(place[1]))
+    places.sort(key=lambda place: (_KEEPING.index(place[1]), -_size(dataset, pictures[place][0])))
     splits = {split for _, split, _ in places} - {"", "db"}
     return Duplicates(
         tuple(tuple(pictures[place]) for place in places),
         is_exact=len({int(dataset.keys[row, 0]) for row in rows}) == 1,
         crosses_split=len(splits) > 1,
     )
+
+
+def _size(dataset: Dataset, row: int) -> int:
+    """Of two copies, the larger file has usually lost less."""
+    if dataset.pictures:
+        with suppress(OSError):
+            return dataset.pictures[row].stat().st_size
+    return 0

@@ -153,3 +153,13 @@ def test_corrected_features_open_again(features_path, grmd, tmp_path):
     assert (reopened.label_of(0), reopened.ids[:2]) == ("2|3", ("1", "3"))
     assert reopened.split.tolist() == np.delete(dataset.split, 1).tolist()
     assert "inputs" in grmd("review", features_path, "-o", tmp_path / "features.csv", status=2)
+
+
+def test_given_image_features_are_exported_with_edited_captions(pictures_path, grmd, tmp_path):
+    np.save(pictures_path / "image_features.npy", images := making.features(36)[0])
+    dataset = load_dataset(pictures_path, text_encoder="tfidf")
+    store_changes(dataset, {(0, "caption"): Edit("a new one"), (1, "left out"): Edit()})
+    grmd("review", pictures_path, "--text-encoder", "tfidf", "-o", tmp_path / "out" / "fixed.csv")
+    reopened = load_dataset(tmp_path / "out" / "fixed.npz", text_encoder="tfidf")
+    assert reopened.texts == ("a new one", *dataset.texts[2:])
+    assert np.array_equal(reopened.image_features, np.delete(images, 1, axis=0))
