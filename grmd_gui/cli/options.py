@@ -265,15 +265,9 @@ def refuse_idle_force(force: bool, output: object) -> None:
 
 
 def _noting_edits(dataset: "Dataset") -> "Dataset":
-    """Nothing depends on edits that were not asked for, so a fault in their file stops nothing."""
-    from grmd_gui.data.edit_store import stored_edits
-    from grmd_gui.data.edits import tally
+    from grmd_gui.data.edit_store import on_unused
 
-    try:
-        if made := tally(stored_edits(dataset)):
-            notify([f"{dataset.name} has edits that are not used here ({made}). Add --edits."])
-    except InputError as error:
-        notify([error])
+    notify(on_unused(dataset, "Add --edits."))
     return dataset
 
 

@@ -18,6 +18,8 @@ def start(dataset: str | None = None, model: Path | None = None, **choices: Any)
 
 
 def _stop(cause: str) -> None:
-    commands = "info, evaluate, train, search, methods, compare, study, tune and figures"
+    commands = (
+        "info, evaluate, train, search, review, methods, splits, compare, study, tune and figures"
+    )
     print(f"{cause} These commands need no window: grmd {commands}.", file=sys.stderr, flush=True)
     sys.exit(2)

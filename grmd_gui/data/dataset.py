@@ -179,6 +179,13 @@ class Dataset:
         """Whether the rows that are in a split hold at least two classes."""
         return bool(self.labels[self.split != ""].any(axis=0).sum() >= 2)
 
+    @cached_property
+    def has_long_texts(self) -> bool:
+        """Whether they are mostly sentences, and not a few words."""
+        texts = self.texts or ()
+        lengths = [len(text) for text in texts[:: 1 + len(texts) // 200] if text]
+        return bool(lengths) and bool(np.median(lengths) > 45)
+
     @property
     def shared_space(self) -> bool:
         """Whether the user said that image and text features can be compared as they are."""

@@ -17,7 +17,7 @@ import numpy as np
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.files import state_folder
 from grmd_gui.data.dataset import Dataset
-from grmd_gui.data.edits import Changes, Edit, Edits, Field, Target
+from grmd_gui.data.edits import Changes, Edit, Edits, Field, Target, tally
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS edits (
     content TEXT, twin TEXT, field TEXT, was TEXT, value TEXT, suggested INTEGER,
@@ -92,3 +92,12 @@ def _database() -> Iterator[sqlite3.Connection]:
             yield database
     except (sqlite3.Error, OSError) as error:
         raise InputError(f"Cannot use the edits in {store_file()}: {error}.") from error
+
+
+def on_unused(dataset: Dataset, advice: str) -> list[str]:
+    """A notice, if it has edits. Nothing needs them, so a fault in their file stops nothing."""
+    try:
+        made = tally(stored_edits(dataset))
+    except InputError as error:
+        return [str(error)]
+    return [f"{dataset.name} has edits that are not used here ({made}). {advice}"] if made else []

@@ -9,6 +9,7 @@ from grmd_gui.common.arrays import DIRECTIONS
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.progress import track
 from grmd_gui.data.dataset import Dataset
+from grmd_gui.data.edit_store import on_unused
 from grmd_gui.data.loading import SAMPLE, load_dataset
 from grmd_gui.models.feedback import row_of
 from grmd_gui.paper.analysis import StoredAnalysis
@@ -51,9 +52,12 @@ class Runner:
 
     def check(self) -> list[str]:
         """Finds every mistake that can be found before training, which may take hours. Returns
-        what could not be checked."""
+        notices of what could not be checked, or goes unused."""
         layouts, doubts = [self._layout(key, run=False) for key in self.study.tables], []
         self._require_published_shown(layouts)
+        for key, dataset in self.datasets.items():
+            if not self.study.datasets[key].edits:
+                doubts += on_unused(dataset, "Add edits = true to its section.")
         for layout in layouts:
             for found in layout.comparisons:
                 doubts += check_added(found.dataset, found.entries, found.protocol)

@@ -1,6 +1,6 @@
 """Queries and results as cards, for the window and for the query figure."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -37,34 +37,34 @@ def key_to_marks(relevance: Relevance, has_partners: bool = True) -> str:
     return f"✓ relevant, ✗ not relevant{partner}."
 
 
-def item_card(dataset: Dataset, row: int, modality: Modality) -> Card:
-    label = "|".join(dataset.classes[c] for c in np.flatnonzero(_labels(dataset, row, modality)))
-    card, contents = Card(dataset.ids[row], label), dataset.contents(modality)
-    if contents is None:
-        return card
-    card = replace(card, is_long=_has_long_texts(dataset))
+def item_card(dataset: Dataset, row: int, modality: Modality, **more: Any) -> Card:
+    """`more` are further fields of the card."""
+    classes = _labels(dataset, row, modality).nonzero()[0].tolist()
+    label, text = "|".join(dataset.classes[c] for c in classes), ""
+    picture = dataset.pictures[row] if dataset.pictures else None
+    if dataset.texts:
+        text, more["is_long"] = dataset.texts[row], dataset.has_long_texts
     if modality == "text":
-        return replace(
-            card, text=contents[row], thumbnail=dataset.pictures[row] if dataset.pictures else None
-        )
-    caption = dataset.texts[row] if dataset.texts else ""
-    return replace(card, picture=contents[row], caption=caption or contents[row].name)
+        return Card(dataset.ids[row], label, text, thumbnail=picture, **more)
+    caption = (text or picture.name) if picture else ""
+    return Card(dataset.ids[row], label, picture=picture, caption=caption, **more)
 
 
 def result_card(
-    ranking: Results, rank: int, hit: Hit, query_row: int | None, relevance: Relevance
+    ranking: Results, rank: int, hit: Hit, query_row: int | None, relevance: Relevance, **more: Any
 ) -> Card:
     """`rank` counts from 0. Relevance is unknown for a free query, or where a label is missing."""
     dataset, (asking, answering) = ranking.dataset, sides(ranking.direction)
-    card = replace(item_card(dataset, hit.row, answering), rank=rank + 1, score=hit.score)
-    if query_row is None:  # and it has no class, which the probability would be of sharing
-        return card
-    partner = bool(dataset.picture_of[hit.row] == dataset.picture_of[query_row])
-    if relevance == "pair":
-        return replace(card, relevant=partner)
-    asked, found = _labels(dataset, query_row, asking), _labels(dataset, hit.row, answering)
-    relevant = bool((asked & found).any()) if asked.any() and found.any() else None
-    return replace(card, relevant=relevant, partner=partner, probability=hit.probability)
+    fields: dict[str, Any] = {"rank": rank + 1, "score": hit.score}
+    if query_row is not None:  # else it has no class, which the probability would be of sharing
+        partner = bool(dataset.picture_of[hit.row] == dataset.picture_of[query_row])
+        if relevance == "pair":
+            fields |= {"relevant": partner, "is_by_pair": True}
+        else:
+            asked, found = _labels(dataset, query_row, asking), _labels(dataset, hit.row, answering)
+            relevant = bool(asked @ found) if asked.any() and found.any() else None
+            fields |= {"relevant": relevant, "partner": partner, "probability": hit.probability}
+    return item_card(dataset, hit.row, answering, **fields | more)
 
 
 def top_cards(ranking: Results, query_row: int | None, relevance: Relevance) -> tuple[Card, ...]:
@@ -80,12 +80,6 @@ def merit_text(evaluation: Evaluation, position: int, brief: bool = False) -> st
     if evaluation.task.relevance == "pair":
         return f"#{1 / merit:,.0f}" if brief else f"partner at rank {1 / merit:,.0f}"
     return f"{merit:.2f}" if brief else f"{evaluation.headline.name.removeprefix('M')} {merit:.3f}"
-
-
-def _has_long_texts(dataset: Dataset) -> bool:
-    texts = dataset.texts or ()
-    lengths = sorted(len(text) for text in texts[:: 1 + len(texts) // 16] if text)
-    return bool(lengths) and lengths[len(lengths) // 2] > 45
 
 
 def _labels(dataset: Dataset, row: int, modality: Modality) -> Array:

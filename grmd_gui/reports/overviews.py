@@ -41,11 +41,16 @@ class Scored:
 
     def series(self, by_split: Array, with_spread: bool) -> Series:
         """`by_split` is (splits, n), with NaN where a split has no value."""
-        known = np.ma.masked_invalid(by_split)
-        mean, spread = known.mean(axis=0).filled(np.nan), None
+        spread = None
         if with_spread and len(by_split) > 1:
-            spread = known.std(axis=0, ddof=1).filled(np.nan)
-        return Series(self.label, mean, self.method, self.ours, spread)
+            spread = np.ma.masked_invalid(by_split).std(axis=0, ddof=1).filled(np.nan)
+        return Series(self.label, _known_mean(by_split), self.method, self.ours, spread)
+
+
+def _known_mean(values: Array) -> Array:
+    """Down the first axis, without the NaNs. Unlike `nanmean` it is silent where all are."""
+    counts = np.isfinite(values).sum(axis=0)
+    return np.nansum(values, axis=0) / np.where(counts, counts, np.nan)
 
 
 def overview(
@@ -182,7 +187,7 @@ def _per_class(
 
     def series(method: Scored, sides: list[Direction]) -> Series:
         values = [[split.by_class for split in method.summaries[side]] for side in sides]
-        by_split = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
+        by_split = _known_mean(np.array(values))
         return method.series(by_split, with_spread=True)
 
     measure = methods[0].summaries[directions[0]][0].measured[0]

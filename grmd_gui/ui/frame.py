@@ -70,7 +70,9 @@ class Frame:
         for widget in (self.queries, holding(centre, "centre"), self.model):
             self.splitter.addWidget(widget)
         self.splitter.setStretchFactor(1, 1)
-        self.window.setCentralWidget(holding(column(self.top, (self.splitter, 1), gap=0)))
+        rule = holding(column(), "rule")
+        rule.setFixedHeight(1)
+        self.window.setCentralWidget(holding(column(self.top, rule, (self.splitter, 1), gap=0)))
         bar = self.window.statusBar()
         bar.setSizeGripEnabled(False)
         bar.setContentsMargins(GAP, 0, GAP, 0)

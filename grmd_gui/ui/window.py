@@ -74,7 +74,8 @@ class MainWindow(QMainWindow):
     def _entitle(self) -> None:
         workspace = self.state.session.workspace
         if workspace and workspace is not self._workspace:
-            if self._workspace and self._workspace.dataset.is_checked:
+            was = self._workspace  # an edit keeps its watch, and its pictures
+            if was and was.dataset.is_checked and was.watch is not workspace.watch:
                 self.frame.thumbnails.clear()
             self._workspace = workspace
             self.setWindowTitle(f"{workspace.dataset.name} – GRMD Explorer")

@@ -15,6 +15,7 @@ from grmd_gui.methods.registry import METHODS
 from grmd_gui.ui.dialogs.viewer import Viewer
 from tests.making import PLAIN, captioned, feature_file, features
 from tests.ui.driving import click, click_card, drag, drag_slider, drop, settle, shown_ids, trigger
+from tests.ui.test_review import random_review_action
 
 ACTIONS = int(os.environ.get("GRMD_ACTIONS", 150))
 HELD, KEY = Qt.KeyboardModifier, Qt.Key
@@ -28,7 +29,13 @@ MENU = [
     "Copy", "Copy path", "Larger results", "Smaller results", "Queries", "Plots", "History", "Dark",
     "Light", "Manual", "Shortcuts", "Add your results or method",
 ]  # fmt: skip
-SLOW = ["Auto-tune", "Run the comparison", "Run the experiment", "Export what is on show", "Save model"]
+SLOW = [
+    "Auto-tune",
+    "Run the comparison",
+    "Run the experiment",
+    "Export what is on show",
+    "Save model",
+]
 SLOW += [f"Selected results as {form}" for form in ("files", "CSV", "a web page")]
 
 
@@ -96,6 +103,7 @@ def test_random_actions(qtbot, opened, choose, pictures_path, noisy_path, tmp_pa
     actions = {
         slide: 8,
         in_viewer: 2,
+        lambda: random_review_action(window, rng): 4,
         scroll_by_strip: 1,
         lambda: trigger(window, rng.choice(MENU)): 12,
         lambda: trigger(window, rng.choice(SLOW)): 1,

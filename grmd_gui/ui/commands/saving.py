@@ -47,7 +47,7 @@ def save_model(frame: Frame, state: State) -> None:
 
 def export_current(frame: Frame, state: State) -> None:
     title = frame.tabs.title
-    if title in ("Compare", "Experiments"):
+    if title in ("Review", "Compare", "Experiments"):
         frame.tabs.pages[title].ask_export()
     else:
         export_figure(frame, state, getattr(frame.tabs.pages[title], "extra", "") or "query")

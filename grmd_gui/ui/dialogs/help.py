@@ -75,11 +75,14 @@ class Shortcuts(Dialog):
     """Read from the menus, so that it cannot go out of date."""
 
     def __init__(self, parent: QWidget, menus: Iterable[QAction]) -> None:
-        super().__init__(parent, "Shortcuts", 680, 620)
+        super().__init__(parent, "Shortcuts", 760, 620)
         self.list = named(QTreeWidget(columnCount=2), "Shortcuts")
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
-        groups = _OTHER_KEYS | {_plain(menu): _keys_in(menu) for menu in menus}
+        from grmd_gui.ui.panels.review import KEYS
+
+        groups = _OTHER_KEYS | {"Review": {key: ": ".join(texts) for key, texts in KEYS.items()}}
+        groups |= {_plain(menu): _keys_in(menu) for menu in menus}
         for title, keys in groups.items():
             group = QTreeWidgetItem(self.list, [title])
             group.setForeground(0, colours().accent)

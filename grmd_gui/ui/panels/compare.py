@@ -121,7 +121,7 @@ class CompareTab(Tab):
     def _lay_out(self) -> None:
         self.all = button("All", lambda: self.methods.tick(self.state.roster.methods))
         ticks = row(self.all, button("None", lambda: self.methods.tick(())), None, self.add)
-        self.methods.setMinimumSize(self.fontInfo().pixelSize() * QSize(27, 30))
+        self.methods.setMinimumSize(QSize(27, 30) * self.fontInfo().pixelSize())
         menu = QMenu(self)
         menu.addAction(chooser := QWidgetAction(menu))
         chooser.setDefaultWidget(holding(column(self.methods, ticks, margin=TIGHT)))

@@ -91,7 +91,7 @@ class ParameterPanel(QWidget):
 
     def _build(self, method: type[Method]) -> None:
         self._built, self.rows, self.choices, self._traces = method, {}, {}, {}
-        first, form, state = column(gap=0), QFormLayout(verticalSpacing=TIGHT), self.state
+        first, form, state = column(gap=TIGHT), QFormLayout(verticalSpacing=TIGHT), self.state
         form.setContentsMargins(0, 0, 0, 0)
         self.preset = None
         if state.session.settings.has_presets:

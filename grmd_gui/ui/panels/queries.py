@@ -1,7 +1,5 @@
 """On the left: the direction, and the queries with how well each fares."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -35,6 +33,7 @@ class QueryPanel(QWidget):
         self._classes: tuple[str, ...] | None = None
         self._words: list[str] = []
         self._matches: Array | None = None
+        self._asked: int | None = None
         self._listed: object = None  # the evaluation whose scores are on the cards
 
         self.direction = Switch(
@@ -129,13 +128,14 @@ class QueryPanel(QWidget):
 
         def card(listed: int) -> Card:
             position = positions[listed]
-            found = item_card(dataset, task.queries.rows[position], sides(task.direction)[0])
-            merit = float(np.nan_to_num(evaluation.merits[position]))
-            return replace(found, note=merit_text(evaluation, position, brief=True), merit=merit)
+            row, merit = task.queries.rows[position], float(evaluation.merits[position])
+            note = merit_text(evaluation, position, brief=True)
+            shown = {"note": note, "merit": merit if note else 0.0}
+            return item_card(dataset, row, sides(task.direction)[0], **shown)
 
-        self._mark(view.position)
         self.grid.empty_text = "No query matches these filters."
         self.grid.show_cards(len(positions), card)
+        self._mark(view.position)
         total, is_filtered = len(task.queries), len(positions) < len(task.queries)
         self.words.setPlaceholderText(f"Filter {total:,} queries")
         if self._selection:
@@ -151,10 +151,15 @@ class QueryPanel(QWidget):
         old, self._task, self._matches = self._task, task, None
         if not old or not np.array_equal(old.queries.rows, task.queries.rows):
             self._selection = None
+            self.grid.scrollToTop()
         self._words = []
 
     def _mark(self, position: int | None) -> None:
-        self.grid.mark(next(iter(np.flatnonzero(self.positions == position).tolist()), None))
+        listed = next(iter(np.flatnonzero(self.positions == position).tolist()), None)
+        if listed is not None and position != self._asked and listed not in self.grid.in_sight():
+            self.grid.centre_on(listed)  # it was chosen elsewhere, such as on the map
+        self._asked = position
+        self.grid.mark(listed)
 
     def _filter(self) -> Array:
         assert self.session.view and self._task

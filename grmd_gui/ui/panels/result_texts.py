@@ -45,8 +45,8 @@ def detail_of(view: View) -> str:
     elif isinstance(ranking, Findings):
         count = "Found" if len(ranking) < len(ranking.rows) else "All"
         text = f"{count} {len(ranking):,} {kind}, ranked by {grounds(ranking)}."
-    elif view.evaluation and view.position is not None:
-        relevant = view.evaluation.relevant(view.position).sum()
+    elif view.relevant_ranks is not None:
+        relevant = len(view.relevant_ranks)
         gallery = f"{len(ranking):,} {kind}"
         label = f"Class {card.label.replace('|', ', ')}" if card.label else ""
         parts = label, f"{relevant:,} relevant of {gallery}", _partners(view)
@@ -77,9 +77,9 @@ def score_heading(view: View) -> str:
 
 
 def _partners(view: View) -> str:
-    ranking, pictures = view.ranking, view.dataset.picture_of
-    assert ranking and view.row is not None
-    ranks = np.flatnonzero(pictures[ranking.rows[ranking.order]] == pictures[view.row]) + 1
+    assert view.ranking and view.evaluation and view.position is not None
+    partners = view.evaluation.task.links(slice(view.position, view.position + 1))[1]
+    ranks = np.flatnonzero(np.isin(view.ranking.order, partners)) + 1 if len(partners) else partners
     if len(ranks) > 1:
         listed = ", ".join(map(str, ranks[:8].tolist()))
         return f"its captions are at ranks {listed}{'…' if len(ranks) > 8 else ''}"

@@ -1,7 +1,7 @@
 """The centre: the query, and the whole ranked gallery."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.features.downloading import DownloadNeeded
-from grmd_gui.models.findings import Findings
+from grmd_gui.models.findings import Findings, Results
 from grmd_gui.models.search import Hit
 from grmd_gui.models.untrained import WITHOUT_EXTRA
 from grmd_gui.reports.cards import item_card, result_card
@@ -34,6 +34,7 @@ from grmd_gui.ui.widgets.thumbnails import Thumbnails
 SIZES = (96, 420)  # the least and the greatest width of a tile
 _PAGE = 32  # hits are scored a page at a time
 _PREPARED = 1000
+_SAMPLED = 4000  # scores, which are enough to draw their fall
 
 
 def cards_of(view: View) -> tuple[int, Callable[[int], Card]]:
@@ -41,7 +42,7 @@ def cards_of(view: View) -> tuple[int, Callable[[int], Card]]:
     ranking, request = view.ranking, view.request
     notes = dict.fromkeys(request.right, "right") | dict.fromkeys(request.wrong, "wrong")
     pages: dict[int, list[Hit]] = {}
-    measure = score_heading(view)
+    measure, relevance = score_heading(view), view.relevance
 
     def card(rank: int) -> Card:
         assert ranking
@@ -51,11 +52,9 @@ def cards_of(view: View) -> tuple[int, Callable[[int], Card]]:
         if page not in pages:
             pages[page] = ranking.hits(slice(page * _PAGE, (page + 1) * _PAGE))
         hit = pages[page][within]
-        found = result_card(ranking, rank, hit, view.row, view.relevance)
-        if view.relevance == "pair":
-            found = replace(found, is_by_pair=True, partner=bool(found.relevant))
         score = abs(hit.score) if measure in DISTANCES else hit.score
-        return replace(found, note=notes.get(hit.row, ""), score=score, measure=measure)
+        shown = {"note": notes.get(hit.row, ""), "score": score, "measure": measure}
+        return result_card(ranking, rank, hit, view.row, relevance, **shown)
 
     return len(ranking or ()), card
 
@@ -85,7 +84,7 @@ class ResultsPanel(QWidget):
         self.card_actions: list[QAction] = []  # for the context menu
         self._query: object = None
         self._prepared: object = None
-        self._ranked: Array = np.empty(0, dtype=int)  # the rows on show, best first
+        self._ranking: Results | None = None
 
         self.header = QueryHeader(state, thumbnails)
         self.lack = Banner(dismissable=False)
@@ -109,7 +108,7 @@ class ResultsPanel(QWidget):
         for widget in (self.chosen, self.headings, self.strip):
             widget.hide()
 
-        self.grid.picked.connect(lambda rank: state.browser.follow(int(self._ranked[rank])))
+        self.grid.picked.connect(lambda rank: state.browser.follow(int(self._rows_at(rank))))
         self.grid.viewed.connect(self.viewed)
         self.grid.selection_changed.connect(self._count_selected)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -124,12 +123,16 @@ class ResultsPanel(QWidget):
 
     def current_row(self) -> int | None:
         rank = self.current_rank()
-        return None if rank is None else int(self._ranked[rank])
+        return None if rank is None else int(self._rows_at(rank))
 
     def chosen_ranks(self) -> list[int]:
         """Those that are selected, or else the current one."""
         rank = self.current_rank()
         return sorted(self.grid.selection) or ([] if rank is None else [rank])
+
+    def _rows_at(self, ranks: Any) -> Array:
+        ranking = self._ranking
+        return ranking.rows[ranking.order[ranks]] if ranking else np.empty(0, dtype=int)
 
     def step_size(self, step: int) -> None:
         self.sizer.setValue(round(self.sizer.value() * 1.2**step))
@@ -167,8 +170,8 @@ class ResultsPanel(QWidget):
         view = self.session.view
         assert view
         request, ranking = view.request, view.ranking
-        selected = self._ranked[sorted(self.grid.selection)]
-        self._ranked = ranking.rows[ranking.order] if ranking else self._ranked[:0]
+        selected = self._rows_at(sorted(self.grid.selection))
+        self._ranking = ranking
         self._show_lack(view.lack)
         self.key.setText(key_of(view))
         self.grid.empty_text = view.problem
@@ -186,25 +189,23 @@ class ResultsPanel(QWidget):
             self.grid.setCurrentIndex(self.grid.index_of(-1))
             self.grid.scrollToTop()
         if self.grid.selection:  # it follows its items as a slider moves them
-            self.grid.select(np.flatnonzero(np.isin(self._ranked, selected)).tolist())
+            self.grid.select(np.flatnonzero(np.isin(self._rows_at(slice(None)), selected)).tolist())
 
     def _show_strip(self, view: View) -> None:
         ranking = view.ranking
         self.strip.setVisible(bool(ranking and view.query))
-        if ranking and view.evaluation and view.position is not None:
-            self.strip.show_ranking(relevant=view.evaluation.relevant(view.position)[ranking.order])
-        elif isinstance(ranking, Findings):
-            self.strip.show_ranking(scores=ranking.scores[ranking.order])
+        if isinstance(ranking, Findings):
+            sampled = ranking.order[:: 1 + len(ranking) // _SAMPLED]
+            self.strip.show_ranking(scores=ranking.scores[sampled])
         else:
-            self.strip.show_ranking()
+            self.strip.show_ranking(relevant=view.relevant_ranks)
 
     def _prepare_pictures(self) -> None:
-        view = self.session.view
-        if not view or not view.evaluation or not view.dataset.pictures:
+        view, room = self.session.view, self.grid.room
+        if not view or not view.evaluation or not view.dataset.pictures or not room:
             return
-        if view.evaluation.partition is not self._prepared:
-            self._prepared, pictures = view.evaluation.partition, view.dataset.pictures
-            paths = dict.fromkeys(
-                pictures[row] for row in view.evaluation.partition.gallery[:_PREPARED]
-            )
-            self._thumbnails.prepare(paths, 90 * self.devicePixelRatio())
+        partition, pictures = view.evaluation.partition, view.dataset.pictures
+        if (partition, room) != self._prepared:
+            self._prepared = partition, room
+            paths = dict.fromkeys(pictures[row] for row in partition.gallery[:_PREPARED])
+            self._thumbnails.prepare(paths, room)

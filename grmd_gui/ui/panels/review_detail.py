@@ -18,7 +18,6 @@ from grmd_gui.ui.widgets.wrapping import paint_text
 
 _THUMBNAIL, _MARK = 40, 16  # pixels across
 _COPY_SIZES = 120, 300
-_ELIDED = Qt.TextElideMode.ElideRight
 _LONG = 70  # letters, past which a caption gets more lines
 
 
@@ -39,16 +38,9 @@ class Entry(Form):
         self._marks(painter, inner, card)
         inner.adjust(TIGHT, 1, -_MARK * bool(card.relevant), 0)
         below = ink.accent if card.relevant else ink.quiet
-        for text, font, colour in (
-            (card.text, self.font, ink.text),
-            (card.label, self.small, below),
-        ):
-            painter.setFont(font)
-            painter.setPen(colour)
-            # Cut between words, so narrow a line would often be left with one.
-            line = painter.fontMetrics().elidedText(text[:200], _ELIDED, inner.width())
-            painter.drawText(inner, Qt.TextFlag.TextSingleLine, line)
-            inner.setTop(inner.top() + self.line)
+        first = inner.adjusted(0, 0, 0, self.line - inner.height())
+        paint_text(painter, first, card.text, self.font, ink.text)
+        paint_text(painter, inner.adjusted(0, self.line, 0, 0), card.label, self.small, below)
 
 
 class _Box(QWidget):

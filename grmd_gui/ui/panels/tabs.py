@@ -1,10 +1,14 @@
 """The centre's tabs. Each is built when first opened, so that the window starts quickly."""
 
+import sys
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from grmd_gui.ui.loop import queue_for
+from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.widgets.layout import column, holding
 from grmd_gui.ui.widgets.style import GAP, MARGIN
@@ -36,6 +40,14 @@ class Tabs(QTabWidget):
             self.addTab(holding(page), title)
         self.currentChanged.connect(self._opened)
         self.session.shown.connect(self._suit_the_data)
+        self.session.rested.connect(self._import_plots)
+        self._queue = queue_for(self)
+
+    def _import_plots(self) -> None:
+        """At a rest, and off this thread, or it would stall the first tab that is opened."""
+        if "pyqtgraph" not in sys.modules and not self._queue.jobs:
+            work = partial(import_module, "pyqtgraph")
+            self._queue.submit(Job("Importing", work, lambda _: None, lambda _: None))
 
     @property
     def title(self) -> str:

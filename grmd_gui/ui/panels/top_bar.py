@@ -1,7 +1,7 @@
 """Across the top: the dataset, its encoders, the search box, the split and Export."""
 
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from grmd_gui.data.dataset import GIVEN, Dataset
 from grmd_gui.models.finder import FreeQuery
@@ -24,10 +24,9 @@ _SPLITS = {
 _ENCODERS = {"siglip2": "SigLIP 2", "dinov2": "DINOv2", "minilm": "MiniLM", "tfidf": "TF-IDF"}
 
 
-class TopBar(QFrame):
+class TopBar(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.setObjectName("top")
         self.state, self.session = state, state.session
         self._asked: object = None
         self.dataset = named(menu_button("Open", "folder"), "Dataset")

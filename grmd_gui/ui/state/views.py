@@ -1,10 +1,13 @@
 """What the window asks for, and the answer that it draws. All are immutable."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from grmd_gui.common.arrays import Direction, Matrix, Modality
+import numpy as np
+
+from grmd_gui.common.arrays import Array, Direction, Matrix, Modality
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.evaluation.task import Relevance, relevance_for
 from grmd_gui.features.encoder import Given
@@ -113,6 +116,13 @@ class View:
         """Whether there is a pinned run, other than the one on show."""
         differs = self.request.pinned != self.request.ranker
         return differs and self.pinned not in (None, self.evaluation)
+
+    @cached_property
+    def relevant_ranks(self) -> Array | None:
+        """From 0, if the query is scored."""
+        if not self.ranking or not self.evaluation or self.position is None:
+            return None
+        return np.flatnonzero(self.evaluation.relevant(self.position)[self.ranking.order])
 
     def why_no_search(self, modality: Modality) -> str:
         """Why a typed sentence or a new picture cannot be a query; empty if it can."""

@@ -1,10 +1,11 @@
 """How a card is painted: as a picture's tile, a text's row, a line of numbers or a listed query."""
 
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPixmap
 
 from grmd_gui.reports.plots import Card
 from grmd_gui.ui.widgets.icons import paint_icon
@@ -15,6 +16,9 @@ from grmd_gui.ui.widgets.wrapping import paint_text
 _ALIGN = Qt.AlignmentFlag
 _LEFT, _CENTRE, _RIGHT = _ALIGN.AlignLeft, _ALIGN.AlignHCenter, _ALIGN.AlignRight
 _MIDDLE = _ALIGN.AlignVCenter
+_KEEP_SHAPE = Qt.AspectRatioMode.KeepAspectRatio
+_MULTIPLY = QPainter.CompositionMode.CompositionMode_Multiply
+_OVER = QPainter.CompositionMode.CompositionMode_SourceOver
 _MARK = 13  # pixels
 _WHOLE_ROW = 1 << 20
 
@@ -41,11 +45,10 @@ class Form(ABC):
     ) -> None:
         if fill is None and not (chosen or focus):
             return
-        ink = colours()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(ink.accent, 1.5) if focus else Qt.PenStyle.NoPen)
-        painter.setBrush(ink.accent_soft if chosen else fill or Qt.BrushStyle.NoBrush)
-        painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, RADIUS)
+        ink, ratio = colours(), painter.device().devicePixelRatio()
+        fill = ink.accent_soft if chosen else fill
+        inks = fill.name() if fill else "", ink.accent.name() if focus else ""
+        painter.drawPixmap(rect.topLeft(), _rounded(rect.width(), rect.height(), *inks, ratio))
 
     def _marks(self, painter: QPainter, area: QRect, card: Card) -> None:
         """At the right of one line. Relevance shows by a mark as well as by colour."""
@@ -57,28 +60,44 @@ class Form(ABC):
             paint_icon(painter, place, name, colour)
             place.translate(-_MARK - TIGHT, 0)
         note = card.note or ("" if card.probability is None else f"{card.probability:.0%}")
-        words = " ".join(filter(None, ["partner" * card.partner, note]))
+        is_partner = card.partner or bool(card.is_by_pair and card.relevant)
+        words = " ".join(filter(None, ["partner" * is_partner, note]))
         if words:
-            colour, room = ink.accent if card.partner else ink.quiet, QRect(area)
+            colour, room = ink.accent if is_partner else ink.quiet, QRect(area)
             room.setRight(place.right())
             paint_text(painter, room, words, self.small, colour, _RIGHT, _MIDDLE)
             place.translate(-painter.fontMetrics().horizontalAdvance(words) - 2, 0)
-        if card.partner:
+        if is_partner:
             paint_icon(painter, place, "star", ink.accent)
 
 
 def paint_picture(painter: QPainter, area: QRect, picture: Any, thumbnails: Thumbnails) -> None:
     """It keeps its shape. In the light, a white background merges with the card's."""
-    found = thumbnails.fitting(picture, area.size(), painter.device().devicePixelRatio())
-    if not found:
+    room = area.width(), area.height(), painter.device().devicePixelRatio()
+    if not (found := thumbnails.get(picture, room)):
         return
-    pixmap, is_on_white = found
-    target = QRect(area.topLeft(), pixmap.deviceIndependentSize().toSize())
+    target = QRect(area.topLeft(), found.size.scaled(area.size(), _KEEP_SHAPE))
     target.moveCenter(area.center())
-    if is_on_white and not colours().is_dark:
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
-    painter.drawPixmap(target.topLeft(), pixmap)
-    painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
+    merges = found.is_on_white and not colours().is_dark
+    if merges:
+        painter.setCompositionMode(_MULTIPLY)
+    painter.drawPixmap(target, found.pixmap)
+    if merges:
+        painter.setCompositionMode(_OVER)
+
+
+@lru_cache(maxsize=32)
+def _rounded(width: int, height: int, fill: str, edge: str, ratio: float) -> QPixmap:
+    """Smooth corners are slow to paint, and a grid has only a few kinds."""
+    pixmap = QPixmap(QSize(max(1, width), max(1, height)) * ratio)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(edge), 1.5) if edge else Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(QRectF(0.75, 0.75, width - 1.5, height - 1.5), RADIUS, RADIUS)
+    return pixmap
 
 
 def _is_amiss(card: Card) -> bool:
@@ -133,7 +152,7 @@ class Tile(Form):
         return self.small_line + 2 if card.rank or card.note else TIGHT
 
     def _caption_height(self, card: Card) -> int:
-        lines = 1 + (self.size >= 170) + (card.is_long and not card.label)
+        lines = 1 + (self.size >= 170) + card.is_long
         return self.small_line * lines if card.caption else 0
 
     def _foot(self, card: Card) -> int:
@@ -169,7 +188,9 @@ class TextRow(Form):
         paint_text(painter, body, card.text, self.font, ink.text, down=_MIDDLE)
         foot = QRect(inner.x(), body.bottom() + 1, inner.width(), self.small_line)
         self._marks(painter, foot, card)
-        room = foot.adjusted(0, 0, -_MARK - 70 * bool(card.partner or card.note), 0)
+        room = foot.adjusted(
+            0, 0, -_MARK - 70 * bool(card.partner or card.is_by_pair or card.note), 0
+        )
         paint_text(painter, room, _classes(card) or card.id, self.small, _class_colour(card))
 
 

@@ -4,7 +4,15 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
@@ -14,13 +22,13 @@ from PySide6.QtGui import (
     QRegion,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from grmd_gui.reports.plots import Card
 from grmd_gui.ui.widgets.card_forms import Form, Tile, form_for, paint_picture
 from grmd_gui.ui.widgets.controls import tooltip
-from grmd_gui.ui.widgets.style import colours
-from grmd_gui.ui.widgets.thumbnails import Thumbnails
+from grmd_gui.ui.widgets.style import colours, ground_of
+from grmd_gui.ui.widgets.thumbnails import Room, Thumbnails
 
 USUAL_SIZE = 120  # pixels across a picture's tile
 _WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -71,22 +79,6 @@ class _Model(QAbstractTableModel):
         )
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, grid: "CardGrid") -> None:
-        super().__init__(grid)
-        self.grid = grid
-
-    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
-        grid = self.grid
-        if (position := grid.position_of(index)) is not None:
-            chosen = position == grid.marked or position in grid.selection
-            focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
-            misses = grid.thumbnails.misses
-            grid.form.paint(painter, option.rect, grid.card(position), chosen, focus)
-            if grid.thumbnails.misses != misses:
-                grid.blanks += option.rect
-
-
 class CardGrid(QTableView):
     """A table, because a wrapping list view lays out every item whenever it changes.
 
@@ -113,6 +105,7 @@ class CardGrid(QTableView):
         self.thumbnails, self.count, self.empty_text = thumbnails, 0, ""
         self.form: Form = Tile(self.font(), thumbnails, USUAL_SIZE)
         self.selection: set[int] = set()
+        self.room: Room | None = None  # that its cards have for a picture
         self._fixed_form, self._selectable, self._anchor = form, selectable, 0
         self.marked: int | None = None
         self._make: Callable[[int], Card] | None = None
@@ -121,7 +114,6 @@ class CardGrid(QTableView):
         self.blanks = QRegion()  # the cards whose pictures are still being decoded
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self))
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -131,6 +123,8 @@ class CardGrid(QTableView):
             header.hide()
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setMinimumSectionSize(1)
+        # It paints its own ground, so that scrolling moves pixels and paints only what is new.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         picking = self.doubleClicked if selectable else self.clicked
         picking.connect(lambda index: self._emit(self.picked, index))
         thumbnails.arrived.connect(self._repaint_blanks)
@@ -267,13 +261,29 @@ class CardGrid(QTableView):
         """Qt's would build every card."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.count:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(colours().quiet)
-                painter.drawText(
-                    self.viewport().rect().adjusted(24, 0, -24, 0), _WRAPPED, self.empty_text
-                )
+        """Without Qt's delegates, whose styling of each cell would cost more than the card."""
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), ground_of(self))
+            if self.count:
+                return self._paint_cards(painter, event.region())
+            painter.setPen(colours().quiet)
+            area = self.viewport().rect().adjusted(24, 0, -24, 0)
+            painter.drawText(area, _WRAPPED, self.empty_text)
+
+    def _paint_cards(self, painter: QPainter, damaged: QRegion) -> None:
+        columns, top = self._model.shape[1], self.verticalScrollBar().value()
+        width, height = self.viewport().width() // columns, self._cell.height()
+        focus = self.position_of(self.currentIndex()) if self.hasFocus() else None
+        for position in self.in_sight():
+            row, column = divmod(position, columns)
+            rect = QRect(column * width, row * height - top, width, height)
+            if damaged.intersects(rect):
+                chosen = position == self.marked or position in self.selection
+                misses = self.thumbnails.misses
+                self.form.paint(painter, rect, self.card(position), chosen, position == focus)
+                if self.thumbnails.misses != misses:
+                    self.blanks += rect
+                    self.room = self.thumbnails.last_room
 
 
 class CardView(QWidget):

@@ -62,7 +62,7 @@ class Curve(QWidget):
 
     def _paint_axes(self, painter: QPainter, panel: Lines) -> None:
         area, line, quiet = self.area().toRect(), self.fontMetrics().height(), colours().quiet
-        for share in (0, 0.5, 1):
+        for share in (0, 1 / 3, 2 / 3, 1) if self.top == 0.75 else (0, 0.5, 1):
             y = round(area.bottom() - share * area.height())
             painter.setPen(colours().line)
             painter.drawLine(area.left(), y, area.right(), y)

@@ -43,7 +43,8 @@ def column(*parts: Part, margin: int = 0, gap: int = GAP) -> QVBoxLayout:
 
 def holding(layout: QLayout, name: str = "clear") -> QWidget:
     """`name` is for the style sheet."""
-    widget = QWidget(objectName=name)
+    widget = QWidget()
+    widget.setObjectName(name)
     widget.setLayout(layout)
     return widget
 

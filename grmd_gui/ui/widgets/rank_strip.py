@@ -24,12 +24,13 @@ class RankStrip(QWidget):
         self.setFixedHeight(_HEIGHT + self.fontMetrics().height() + 2)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._grid = grid
-        self.relevant: Array | None = None  # bool, in rank order
-        self.scores: Array | None = None  # the same, where relevance is not known
+        self.relevant: Array | None = None  # their ranks, from 0
+        self.scores: Array | None = None  # in rank order, where relevance is not known
+        self._kept: tuple[int, list[QRectF]] = 0, []
         grid.verticalScrollBar().valueChanged.connect(lambda: self.update())
 
     def show_ranking(self, relevant: Array | None = None, scores: Array | None = None) -> None:
-        self.relevant, self.scores = relevant, scores
+        self.relevant, self.scores, self._kept = relevant, scores, (0, [])
         meaning = "Each mark is a relevant result." if relevant is not None else ""
         meaning = "The height is how well each result matches." if scores is not None else meaning
         self.setToolTip(tooltip("The whole ranking. Click or drag to go there.", meaning))
@@ -38,25 +39,32 @@ class RankStrip(QWidget):
     def track(self) -> QRectF:
         return QRectF(TIGHT, 2, self.width() - 2 * TIGHT, _HEIGHT - 3)
 
-    def marks(self) -> list[QRectF]:
+    def _heights(self, steps: int) -> Array:
         """Where several results share a step, a mark's height is the share that are relevant."""
-        track, values = self.track(), self.scores if self.relevant is None else self.relevant
-        if values is None or not len(values):
-            return []
-        steps = min(len(values), max(1, int(track.width()) // _STEP))
-        starts = np.arange(steps) * len(values) // steps
-        means = np.add.reduceat(values, starts, dtype=float) / np.diff(starts, append=len(values))
-        if self.relevant is None:
-            heights = (means - means.min()) / (np.ptp(means) or 1)
-        else:
-            heights = np.where(means > 0, 0.4 + 0.6 * means, 0)
-        width = track.width() / steps
-        inked = width - 1 if width > 4 else width
-        return [
-            QRectF(track.left() + step * width, track.bottom() - height, inked, height)
-            for step, height in enumerate((heights * track.height()).tolist())
-            if height
-        ]
+        if self.relevant is not None:
+            edges = np.arange(steps + 1) * self._grid.count // steps
+            shares = np.diff(np.searchsorted(self.relevant, edges)) / np.diff(edges)
+            return np.where(shares > 0, 0.4 + 0.6 * shares, 0)
+        if self.scores is None:
+            return np.zeros(steps)
+        scores = self.scores[np.arange(steps) * len(self.scores) // steps]
+        return (scores - scores.min()) / (np.ptp(scores) or 1)
+
+    def _marks(self) -> list[QRectF]:
+        """Kept, since scrolling repaints the strip."""
+        if self._kept[0] != self.width():
+            track = self.track()
+            left, top, width, height = track.x(), track.y(), track.width(), track.height()
+            steps = min(self._grid.count, max(1, int(width) // _STEP))
+            step, heights = width / steps, height * self._heights(steps)
+            inked = step - 1 if step > 4 else step
+            marks = [
+                QRectF(left + at * step, top + height - tall, inked, tall)
+                for at, tall in enumerate(heights.tolist())
+                if tall
+            ]
+            self._kept = self.width(), marks
+        return self._kept[1]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         count, ink, track, seen = self._grid.count, colours(), self.track(), self._grid.in_sight()
@@ -66,7 +74,7 @@ class RankStrip(QWidget):
             painter.fillRect(track, ink.card)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(ink.faint if self.relevant is None else ink.accent)
-            painter.drawRects(self.marks())
+            painter.drawRects(self._marks())
             start, width = (track.width() * part / count for part in (seen.start, len(seen)))
             painter.setPen(QPen(ink.text, 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -72,6 +72,14 @@ def _colours(dark: bool) -> Colours:
     return Colours(**{name: QColor(pair[dark]) for name, pair in _LIGHT_AND_DARK.items()})
 
 
+def ground_of(widget: QWidget) -> QColor:
+    """The colour that lies behind it."""
+    parent = widget.parentWidget()
+    if widget.objectName() == "centre":
+        return colours().surface
+    return ground_of(parent) if parent and not widget.isWindow() else colours().window
+
+
 def sized(font: QFont, scale: float = 1, bold: bool = False) -> QFont:
     found = QFont(font)
     found.setPointSizeF(font.pointSizeF() * scale)

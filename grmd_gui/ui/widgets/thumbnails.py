@@ -1,7 +1,8 @@
-"""Pictures decoded off the window's thread, newest request first."""
+"""Pictures decoded and fitted off the window's thread, newest request first."""
 
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,24 @@ from grmd_gui.ui.state.jobs import Job
 from grmd_gui.ui.widgets.style import TIGHT
 
 _MOST_BYTES = 150_000_000
-_BATCH, _MOST_FITTED = 6, 400
-_KEEP_SHAPE = Qt.AspectRatioMode.KeepAspectRatio
-_SIDES = (128, 256, 640)
-Key = tuple[Path, int]
+_BATCH = 6
+Room = tuple[int, int, float]  # a width, a height, and the screen's pixels to each of theirs
+Key = tuple[Path, Room]
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    pixmap: QPixmap
+    size: QSize  # on screen
+    is_on_white: bool
+
+    @classmethod
+    def of(cls, image: QImage, is_on_white: bool) -> "Thumbnail":
+        return cls(QPixmap.fromImage(image), image.deviceIndependentSize().toSize(), is_on_white)
+
+    @property
+    def bytes(self) -> int:
+        return 4 * self.pixmap.width() * self.pixmap.height()
 
 
 class Thumbnails(QObject):
@@ -28,48 +43,36 @@ class Thumbnails(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._pixmaps: dict[Key, QPixmap] = {}
-        self._fitted: dict[tuple[int, int, int], tuple[QPixmap, bool]] = {}
+        self._kept: dict[Key, Thumbnail] = {}
+        self._latest: dict[Path, Room] = {}
         self._bytes = self.misses = 0
+        self.last_room: Room | None = None  # of the last miss
         self._wanted: deque[Key] = deque(maxlen=200)  # what has scrolled far past is forgotten
         self._later: deque[Key] = deque()
         self._queue = queue_for(self)
 
-    def get(self, picture: Any, pixels: float) -> QPixmap | None:
-        """None until it is ready; `arrived` follows."""
+    def get(self, picture: Any, room: Room) -> Thumbnail | None:
+        """As large as fits the room. Until that is ready, and `arrived` is emitted, it is one of
+        another size or None."""
         if not isinstance(picture, Path):
-            return QPixmap.fromImage(as_qimage(picture.copy(), _side(pixels)))
-        key = picture, _side(pixels)
-        if key in self._pixmaps:
-            self._pixmaps[key] = self._pixmaps.pop(key)
-            return self._pixmaps[key]
-        self.misses += 1
-        self._wanted.append(key)
+            return Thumbnail.of(*_fitted(picture.copy(), room))
+        if found := self._kept.pop((picture, room), None):
+            self._kept[picture, room] = found
+            return found
+        self.misses, self.last_room = self.misses + 1, room
+        self._wanted.append((picture, room))
         self._work()
-        return self._pixmaps.get((picture, _SIDES[0]))
+        return self._kept.get((picture, self._latest.get(picture, room)))
 
-    def fitting(self, picture: Any, room: QSize, ratio: float) -> tuple[QPixmap, bool] | None:
-        """As large as fits the room, and whether its background is white."""
-        pixels = room * ratio
-        pixmap = self.get(picture, (pixels.width() + pixels.height()) / 2)
-        if not pixmap or pixels.isEmpty():
-            return None
-        key = pixmap.cacheKey(), pixels.width(), pixels.height()
-        if key not in self._fitted:
-            if len(self._fitted) > _MOST_FITTED:
-                self._fitted.clear()
-            fitted = pixmap.scaled(pixels, _KEEP_SHAPE, Qt.TransformationMode.SmoothTransformation)
-            self._fitted[key] = _rounded(fitted, ratio), _is_on_white(fitted.toImage())
-        return self._fitted[key]
-
-    def prepare(self, paths: Iterable[Path], pixels: float) -> None:
+    def prepare(self, paths: Iterable[Path], room: Room) -> None:
         """Decode these when nothing is waiting, so that a drag shows no blank cards."""
-        self._later = deque((path, _side(pixels)) for path in paths)
+        most = _MOST_BYTES // 2 // max(1, round(4 * room[0] * room[1] * room[2] ** 2))
+        self._later = deque(((path, room) for path in paths), maxlen=most)
         self._work()
 
     def clear(self) -> None:
         self._queue.cancel()
-        self._pixmaps, self._bytes, self._later = {}, 0, deque()
+        self._kept, self._latest, self._bytes, self._later = {}, {}, 0, deque()
 
     def _work(self) -> None:
         if self._queue.jobs:
@@ -78,7 +81,7 @@ class Thumbnails(QObject):
         urgent = bool(self._wanted)
         waiting = self._wanted or self._later
         while waiting and len(batch) < _BATCH:
-            if (key := waiting.pop()) not in self._pixmaps:
+            if (key := waiting.pop()) not in self._kept:
                 batch.add(key)
         if batch:
             done = partial(self._store, urgent)
@@ -87,47 +90,47 @@ class Thumbnails(QObject):
             self.arrived.emit()
             self._work()
 
-    def _store(self, urgent: bool, images: dict[Key, QImage]) -> None:
-        for key, image in images.items():
-            self._pixmaps[key] = QPixmap.fromImage(image)
-            self._bytes += 4 * image.width() * image.height()
+    def _store(self, urgent: bool, images: dict[Key, tuple[QImage, bool]]) -> None:
+        for (path, room), found in images.items():
+            self._kept[path, room], self._latest[path] = Thumbnail.of(*found), room
+            self._bytes += self._kept[path, room].bytes
         while self._bytes > _MOST_BYTES:
-            oldest = self._pixmaps.pop(next(iter(self._pixmaps)))
-            self._bytes -= 4 * oldest.width() * oldest.height()
+            self._bytes -= self._kept.pop(next(iter(self._kept))).bytes
         if urgent or self._wanted:
             self.arrived.emit()
         self._work()
 
 
-def _side(pixels: float) -> int:
-    return next((side for side in _SIDES if pixels <= side), _SIDES[-1])
+def _decoded(keys: set[Key]) -> dict[Key, tuple[QImage, bool]]:
+    images = {}
+    for path, room in keys:
+        try:
+            picture = open_picture(path, max(1, round(max(room[:2]) * room[2])))
+        except InputError:  # it has gone since the dataset was read
+            picture = Image.new("RGB", (8, 8), "grey")
+        images[path, room] = _fitted(picture, room)
+    return images
 
 
-def _rounded(pixmap: QPixmap, ratio: float) -> QPixmap:
-    rounded = QPixmap(pixmap.size())
+def _fitted(picture: Image.Image, room: Room) -> tuple[QImage, bool]:
+    """With round corners; and whether its background is white."""
+    width, height, ratio = room
+    size = (QSize(*picture.size).scaled(width, height, Qt.AspectRatioMode.KeepAspectRatio)) * ratio
+    size = size.expandedTo(QSize(1, 1))
+    picture = picture.resize(
+        (size.width(), size.height()), Image.Resampling.LANCZOS, reducing_gap=2
+    )
+    image = as_qimage(picture, max(picture.size))
+    rounded = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
     rounded.fill(Qt.GlobalColor.transparent)
     with QPainter(rounded) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(pixmap)
+        painter.setBrush(image)
         painter.drawRoundedRect(rounded.rect(), TIGHT * ratio, TIGHT * ratio)
     rounded.setDevicePixelRatio(ratio)
-    return rounded
-
-
-def _is_on_white(image: QImage) -> bool:
-    corners = ((x, y) for x in (0, image.width() - 1) for y in (0, image.height() - 1))
-    return all(image.pixelColor(x, y).lightness() > 250 for x, y in corners)
-
-
-def _decoded(keys: set[Key]) -> dict[Key, QImage]:
-    images = {}
-    for path, side in keys:
-        try:
-            images[path, side] = as_qimage(open_picture(path, side), side)
-        except InputError:  # it has gone since the dataset was read
-            images[path, side] = as_qimage(Image.new("RGB", (side, side), "grey"), side)
-    return images
+    corners = [(x, y) for x in (0, size.width() - 1) for y in (0, size.height() - 1)]
+    return rounded, all(image.pixelColor(x, y).lightness() > 250 for x, y in corners)
 
 
 def as_qimage(picture: Image.Image, side: int) -> QImage:
