@@ -25,7 +25,7 @@ from grmd_gui.ui.state.state import State
 from grmd_gui.ui.state.suspects import KINDS, Kind, Suspect
 from grmd_gui.ui.state.views import View
 from grmd_gui.ui.widgets.cards import CardGrid
-from grmd_gui.ui.widgets.controls import Elided, Switch, Text, button, menu_button, tooltip
+from grmd_gui.ui.widgets.controls import Elided, Switch, Text, button, menu_button, named, tooltip
 from grmd_gui.ui.widgets.layout import column, holding, row
 from grmd_gui.ui.widgets.style import MARGIN, SMALL, TITLE
 from grmd_gui.ui.widgets.thumbnails import Thumbnails
@@ -54,7 +54,7 @@ class ReviewTab(Tab):
         self.list, self.detail = CardGrid("Suspects", thumbnails, Entry), Detail(thumbnails)
         self.message = Text(quiet=True)
         self.again = button("Review again", self.reviewer.start)
-        self.test_too = QCheckBox("Accept suggestions for test items too")
+        self.test_too = named(QCheckBox("Accept suggestions for test items too"), "Test items too")
         self.test_too.setToolTip(tooltip(TEST_IS_SPARED))
         self.score = Elided("The score before and after the edits", scale=TITLE)
         self.remark = Elided("About the edits", lines=2, scale=SMALL, quiet=True)
