@@ -130,7 +130,7 @@ def _fitted(picture: Image.Image, room: Room) -> tuple[QImage, bool]:
         painter.drawRoundedRect(rounded.rect(), TIGHT * ratio, TIGHT * ratio)
     rounded.setDevicePixelRatio(ratio)
     corners = [(x, y) for x in (0, size.width() - 1) for y in (0, size.height() - 1)]
-    return rounded, all(image.pixelColor(x, y).lightness() > 250 for x, y in corners)
+    return rounded, sum(image.pixelColor(x, y).lightness() > 250 for x, y in corners) >= 3
 
 
 def as_qimage(picture: Image.Image, side: int) -> QImage:
