@@ -38,10 +38,7 @@ def export_corrected(dataset: Dataset, path: Path, guard: Guard) -> Written:
             np.savez(temporary, **_arrays(dataset, rows, folder))
         notices.append(f"Open {paths[1].name}, which holds the features too.")
     elif dataset.pictures and len(set(dataset.picture_of[rows])) < dataset.picture_count:
-        notices.append(
-            "Pictures that it leaves out are still in their folders, where searches find them "
-            "unless it is opened with --map unnamed=none."
-        )
+        notices.append("Pictures that it leaves out stay in their folders, and can still be found.")
     if (dataset.in_db & (dataset.split != "db")).any():
         notices.append("An item has one split here, so the db gallery no longer holds the others.")
     if dataset.pictures and is_unpacked(dataset.pictures[0].parent):

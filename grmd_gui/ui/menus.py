@@ -114,6 +114,11 @@ class Menus:
             for kind, (text, need) in _EXPORTS.items()
         }
         export("&Ranked lists and vectors…", do(saving.export_lists), needs="scores")
+        export(
+            "The corrected tab&le…",
+            partial(files.save_corrected, window, self._state),
+            needs="data",
+        )
         menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q")
 
@@ -163,8 +168,8 @@ class Menus:
         add("Find pictures like &this", like, "Ctrl+L", needs="result").setIcon(icon("search"))
         add("W&hy this result…", do(browsing.explain), "Ctrl+Shift+W")
         menu.addSeparator()
-        add("Mark as &right", partial(on_result, partial(browser.mark, right=True)), "Ctrl+=")
-        add("Mark as wron&g", partial(on_result, partial(browser.mark, right=False)), "Ctrl+-")
+        add("Mark as &right", partial(on_result, partial(browser.mark, right=True)), "Alt+Up")
+        add("Mark as wron&g", partial(on_result, partial(browser.mark, right=False)), "Alt+Down")
         add("Clear &marks", browser.clear_marks)
         menu.addSeparator()
         menu.addActions(self._selection_exports)
@@ -266,11 +271,9 @@ class Menus:
                 menu, title, partial(frame.tabs.open, title), f"Ctrl+{position}", needs=needs
             )
         menu.addSeparator()
-        for text, step, key in (
-            ("La&rger results", 1, "Ctrl+]"),
-            ("&Smaller results", -1, "Ctrl+["),
-        ):
-            self.actions.add(menu, text, partial(frame.results.step_size, step), key)
+        larger = self.actions.add(menu, "La&rger results", partial(frame.results.step_size, 1))
+        larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        self.actions.add(menu, "&Smaller results", partial(frame.results.step_size, -1), "Ctrl+-")
         menu.addSeparator()
         for title in PANES:
             self.actions.add_toggle(

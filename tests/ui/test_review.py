@@ -14,9 +14,12 @@ from grmd_gui import load_dataset
 from grmd_gui.common.files import state_folder
 from grmd_gui.data.dataset import ImportOptions
 from grmd_gui.data.edit_store import stored_edits
+from grmd_gui.data.editing import edited
 from grmd_gui.data.edits import changing
+from grmd_gui.review.findings import CaptionDoubt
 from grmd_gui.ui.dialogs.mending import CaptionDialog, LabelDialog
 from grmd_gui.ui.dialogs.viewer import Viewer
+from grmd_gui.ui.state.suspects import Suspect, with_displaced
 from tests import making
 from tests.making import PLAIN
 from tests.ui.driving import click, click_card, settle, trigger
@@ -118,7 +121,7 @@ def test_one_key_accepts_retrains_and_undoes(window, tab, press, spoilt_path, tm
     assert window.state.session.view.dataset.label_of(0) == "red"
     assert window.current_map == pytest.approx(after, abs=1e-4)
     assert tab.score.text().startswith(f"MAP {before:.3f} → {after:.3f}")
-    assert "the same 9 test queries" in tab.remark.text()
+    assert "Image → text, before and after retraining, on the same 9 test" in tab.remark.text()
     assert "Edited data: 1 label changed" in window.frame.parameters.score.notices.text()
     assert tab.suspect.rows != (0,)
 
@@ -158,8 +161,19 @@ def test_a_label_and_a_caption_are_typed(window, tab, press):
     assert len(dataset.edits) == 2  # the letters that were typed were no keys
 
 
+def test_a_displaced_caption_is_offered_to_the_picture_that_lost_its_own(pictures_path):
+    dataset = load_dataset(pictures_path, **PLAIN)
+    texts = dataset.texts
+    doubts = CaptionDoubt(0, 1, 1, texts[1]), CaptionDoubt(1, 1, 2, texts[2]), CaptionDoubt(2, 1)
+    found, edits = [Suspect("captions", (doubt.row,), doubt) for doubt in doubts], {}
+    assert with_displaced(found, dataset, edits) == found
+    for position in range(3):
+        edits |= with_displaced(found, dataset, edits)[position].accepting(dataset, edits)
+    assert list(edited(dataset, edits).texts[:3]) == [texts[1], texts[2], texts[0]]
+
+
 def test_duplicates_show_their_splits_and_the_query_stays(window, tab, press):
-    click(tab.switch.buttons["duplicates"])
+    press("n", "n")
     copies = [tab.detail.copies.card(at) for at in range(tab.detail.copies.count)]
     assert [(card.id, card.note) for card in copies[:1] + copies[-1:]] == [
         ("blue/7.png", "Test"),
@@ -186,7 +200,7 @@ def test_edits_return_after_a_restart_and_export(
     tab = review_tab(qtbot, again)
     assert (0,) not in [suspect.rows for suspect in tab.suspects]
     choose(tmp_path / "corrected.csv")
-    tab.ask_export()
+    trigger(again, "The corrected table")
     settle(qtbot, again)
     assert load_dataset(tmp_path / "corrected.csv").label_of(0) == "red"
     click(tab.switch.buttons["edited"])
@@ -205,6 +219,7 @@ def test_pictures_alone_have_their_duplicates(qtbot, opened, tmp_path):
     window = opened(tmp_path, options=ImportOptions(**PLAIN))
     tab = review_tab(qtbot, window)
     assert (tab.kind, tab.detail.heading.text()) == ("duplicates", "Near copies")
+    assert [tab.detail.copies.card(at).label.split()[0] for at in (0, 1)] == ["256×192", "128×96"]
     click(tab.buttons["A"])
     settle(qtbot, window)
     shown = [hit.id for hit in window.state.session.view.ranking.hits(slice(9))]

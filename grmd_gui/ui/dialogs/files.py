@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from grmd_gui.common.exports import is_export
 from grmd_gui.common.guard import Guard, WouldReplace
 from grmd_gui.data import formats
+from grmd_gui.data.editing import edited
 from grmd_gui.models.inputs import inputs_of
 from grmd_gui.reports import writing
+from grmd_gui.reports.corrected import export_corrected
 from grmd_gui.reports.plots import Figure, Size
 from grmd_gui.reports.writing import Written
 from grmd_gui.ui.dialogs.preview import PreviewDialog
@@ -59,6 +61,20 @@ def save(parent: QWidget, title: str, name: str, kinds: dict[str, str], then: Th
         confirm(parent, f"This would replace {path.name}.", "Replace", partial(then, path))
     else:
         then(path)
+
+
+def save_corrected(parent: QWidget, state: State) -> None:
+    dataset, edits = state.mending.original, state.mending.edits
+    if not dataset:
+        return state.messages.warn("The table can be exported once the pictures have been read.")
+
+    def export(path: Path, guard: Guard) -> Written:
+        return export_corrected(edited(dataset, edits), path, guard)
+
+    def chosen(path: Path) -> None:
+        write(parent, state, "Exporting the table", partial(export, path))
+
+    save(parent, "Export the corrected table", "corrected.csv", {".csv": "CSV"}, chosen)
 
 
 def write(parent: QWidget, state: State, title: str, work: Callable[[Guard], Written]) -> None:

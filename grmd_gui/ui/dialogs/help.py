@@ -81,7 +81,8 @@ class Shortcuts(Dialog):
         self.list.setRootIsDecorated(False)
         from grmd_gui.ui.panels.review import KEYS
 
-        groups = _OTHER_KEYS | {"Review": {key: ": ".join(texts) for key, texts in KEYS.items()}}
+        mending = {key: ": ".join(texts) for key, texts in KEYS.items()}
+        groups = _OTHER_KEYS | {"Review": mending | {"N": "The next list"}}
         groups |= {_plain(menu): _keys_in(menu) for menu in menus}
         for title, keys in groups.items():
             group = QTreeWidgetItem(self.list, [title])

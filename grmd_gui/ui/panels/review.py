@@ -8,11 +8,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QStackedWidget, QTabBar
 
-from grmd_gui.common.guard import Guard
-from grmd_gui.data.editing import can_edit, edited
+from grmd_gui.data.editing import can_edit
 from grmd_gui.data.edits import Changes
-from grmd_gui.reports.corrected import export_corrected
-from grmd_gui.reports.writing import Written
 from grmd_gui.ui.dialogs import files
 from grmd_gui.ui.dialogs.mending import CaptionDialog, LabelDialog
 from grmd_gui.ui.dialogs.viewer import Viewer
@@ -83,6 +80,7 @@ class ReviewTab(Tab):
             self.buttons[key].setFocusPolicy(Qt.FocusPolicy.TabFocus)
             QShortcut(QKeySequence(key), self, act).setAutoRepeat(key == "U")
         QShortcut(QKeySequence("Shift+U"), self, self.redo)
+        QShortcut(QKeySequence("N"), self, self._show_next_list)
         self._arrows = []
         for key, step in (("Left", -1), ("Right", 1)):
             arrow = QShortcut(QKeySequence(key), self.list, partial(self.detail.step_copy, step))
@@ -92,7 +90,8 @@ class ReviewTab(Tab):
     def _lay_out(self) -> None:
         more, menu = menu_button("More"), QMenu(self)
         menu.addAction("&Review again, with the edits", self.reviewer.start)
-        self._export = menu.addAction("&Export the corrected table…", self.ask_export)
+        export = partial(files.save_corrected, self, self.state)
+        self._export = menu.addAction("&Export the corrected table…", export)
         self._discard = menu.addAction("&Take back every edit…", self._ask_discard)
         more.setMenu(menu)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -123,7 +122,12 @@ class ReviewTab(Tab):
         self._show_suspects()
         self.list.setFocus()
 
+    def _show_next_list(self) -> None:
+        offered = [kind for kind in KINDS if not self.switch.buttons[kind].isHidden()]
+        self.show_list(offered[(offered.index(self.kind) + 1) % len(offered)])
+
     def go_to(self, position: int) -> None:
+        self.state.messages.say("")  # what was said of the last entry
         self._positions[self.kind] = position
         self._show_suspects()
 
@@ -165,19 +169,6 @@ class ReviewTab(Tab):
 
     def redo(self) -> None:
         self._return_to(self.mending.redo())
-
-    def ask_export(self) -> None:
-        dataset, edits = self.mending.original, self.mending.edits
-        if not dataset:
-            return
-
-        def write(path: Path, guard: Guard) -> Written:
-            return export_corrected(edited(dataset, edits), path, guard)
-
-        def chosen(path: Path) -> None:
-            files.write(self, self.state, "Exporting the table", partial(write, path))
-
-        files.save(self, "Export the corrected table", "corrected.csv", {".csv": "CSV"}, chosen)
 
     def draw(self, view: View) -> None:
         is_busy = self.mending.is_busy or bool(self.session.queue.jobs)

@@ -1,9 +1,14 @@
 """What the Review tab says of each suspect, and of the edits' effect."""
 
 from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QFileInfo, QLocale
+from PySide6.QtGui import QImageReader
 
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.edits import Edits, changing, tally
+from grmd_gui.reports.figures import TITLES
 from grmd_gui.reports.plots import Card
 from grmd_gui.review.findings import CaptionDoubt, Duplicates, LabelDoubt
 from grmd_gui.ui.state.effect import Effect, is_retrained
@@ -80,10 +85,11 @@ class Wording:
         row, name = rows[0], self.dataset.ids[rows[0]]
         is_out = (row, "left out") in self.edits
         split = SPLITS[self.dataset.split[row]] or "No split"
+        picture = self.dataset.pictures[row] if self.dataset.pictures else None
         return Card(
             name,
-            self.label(row),
-            picture=self.dataset.pictures[row] if self.dataset.pictures else None,
+            _size_of(picture) if picture else self.label(row),
+            picture=picture,
             relevant=False if is_out else None,
             note=f"{split}, left out" if is_out else split,
             caption=name.rpartition("/")[2],
@@ -92,7 +98,8 @@ class Wording:
     def facts(self, suspect: Suspect, row: int) -> str:
         """One line about the item on show."""
         if isinstance(suspect.doubt, Duplicates):
-            return "Accept keeps only the first. ← and → choose another to leave out."
+            hint = "A keeps only the first; X leaves out the one you pick."
+            return " · ".join(filter(None, (self.label(row), hint)))
         has_label = not isinstance(suspect.doubt, LabelDoubt)
         parts = SPLITS[self.dataset.split[row]], self.label(row) * has_label, self.dataset.ids[row]
         return " · ".join(filter(None, parts))
@@ -166,11 +173,23 @@ def on_effect(view: View, edits: Edits, effect: Effect | None, is_busy: bool) ->
         return "Retraining…", made
     step = round(effect.after, 3) - round(effect.before, 3)  # of the figures as they are shown
     change = f"{step:+.3f}".replace("-", "−") if step else "no change"
+    if step and not effect.is_clear:
+        change += ", within chance"
     queries = f"{len(evaluation.task.queries):,} {evaluation.partition.split} queries"
-    remark = f"{made} Before and after retraining, on the same {queries}."
+    direction = TITLES[view.request.direction]
+    remark = f"{made} {direction}, before and after retraining, on the same {queries}."
     if f"{effect.as_read:.3f}" != f"{effect.before:.3f}" or effect.edited_queries:
         remark += f" Both are judged by the edited items; by the files it was {effect.as_read:.3f}."
     return f"{name} {effect.before:.3f} → {effect.after:.3f} ({change})", remark
+
+
+def _size_of(picture: Path) -> str:
+    """Which tells an original from a shrunken copy."""
+    size = QImageReader(str(picture)).size()
+    stored = QLocale.c().formattedDataSize(
+        QFileInfo(picture).size(), 0, QLocale.DataSizeFormat.DataSizeSIFormat
+    )
+    return f"{size.width()}×{size.height()} · {stored}" if size.isValid() else stored
 
 
 def _names(label: str) -> str:

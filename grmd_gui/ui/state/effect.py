@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Matrix, Modality
+from grmd_gui.evaluation.significance import LEVEL, group_means, paired_p_value
 from grmd_gui.models.added import Added
 from grmd_gui.models.collection import Collection
 from grmd_gui.models.search import Searcher
@@ -21,6 +22,7 @@ class Effect:
     after: float  # as trained on the edited data
     as_read: float  # trained and judged on the files
     edited_queries: int  # items among the split's queries that were edited or left out
+    is_clear: bool  # whether a paired test tells the two scores apart
 
 
 def is_retrained(view: View) -> bool:
@@ -44,4 +46,9 @@ def effect_of(view: View) -> Effect:
     scorer = request.workspace.experiment(request.protocol).scorer
     before = scorer.score(searcher, method, as_read.space, direction, "window")
     touched = np.isin(as_read.partition.queries, [row for row, _ in dataset.edits])
-    return Effect(view, before.score, after.score, as_read.score, int(touched.sum()))
+    by_group = (
+        group_means(found.measures.per_query(found.headline), found.task.groups)
+        for found in (before, after)
+    )
+    is_clear = paired_p_value(*by_group) < LEVEL
+    return Effect(view, before.score, after.score, as_read.score, int(touched.sum()), is_clear)

@@ -12,10 +12,11 @@ from grmd_gui.ui.state.jobs import Job, JobQueue, Loop
 from grmd_gui.ui.state.mending import Mending
 from grmd_gui.ui.state.messages import Messages, worded
 from grmd_gui.ui.state.session import Session
-from grmd_gui.ui.state.suspects import Kind, Suspect, edited_items, listed
+from grmd_gui.ui.state.suspects import Kind, Suspect, edited_items, listed, with_displaced
 
 TEST_IS_SPARED = (
-    "This is a test item. Mending it on the model's own suggestion would flatter the test score."
+    "This test item is kept aside to score the model, which its own suggestions would flatter. "
+    "Mend it yourself with L, C or X, or tick the box."
 )
 
 
@@ -50,9 +51,13 @@ class Reviewer:
         self._score()
 
     def suspects(self, kind: Kind) -> list[Suspect]:
-        if kind == "edited" and self._mending.original:
-            return edited_items(self._mending.original, self._mending.edits)
-        return self._lists.get(kind, [])
+        original, edits = self._mending.original, self._mending.edits
+        found = self._lists.get(kind, [])
+        if kind == "edited" and original:
+            return edited_items(original, edits)
+        if kind == "captions" and original:
+            return with_displaced(found, original, edits)
+        return found
 
     def start(self) -> None:
         """Reviews the data with the edits made so far."""

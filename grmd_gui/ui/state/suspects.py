@@ -1,6 +1,6 @@
 """The entries of the Review tab's lists, and the edits that each key makes of one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -119,6 +119,30 @@ def listed(review: Review, edits: Edits) -> dict[Kind, list[Suspect]]:
         return len(settled) < len(suspect.rows)
 
     return {kind: list(filter(is_open, suspects)) for kind, suspects in found.items()}
+
+
+def with_displaced(suspects: list[Suspect], dataset: Dataset, edits: Edits) -> list[Suspect]:
+    """A picture whose caption has gone to another is offered the one that this displaced, unless
+    it has a suggestion already. So the second half of a swap is not lost."""
+    taker_of = {
+        doubt.suggested_row: doubt.row
+        for doubt in (suspect.doubt for suspect in suspects)
+        if isinstance(doubt, CaptionDoubt)
+        and doubt.suggested
+        and caption_now(dataset, edits, doubt.row) == doubt.suggested
+    }
+
+    def offered(suspect: Suspect) -> Suspect:
+        doubt = suspect.doubt
+        if not isinstance(doubt, CaptionDoubt) or doubt.suggested or doubt.row not in taker_of:
+            return suspect
+        free = doubt.row
+        while free in taker_of:  # each takes at most one caption, and this one none: no cycle
+            free = taker_of[free]
+        caption = caption_now(dataset, {}, free)
+        return replace(suspect, doubt=replace(doubt, suggested_row=free, suggested=caption))
+
+    return list(map(offered, suspects))
 
 
 def edited_items(dataset: Dataset, edits: Edits) -> list[Suspect]:
