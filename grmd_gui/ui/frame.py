@@ -4,6 +4,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import (
     QDockWidget,
     QMainWindow,
+    QSizePolicy,
     QSplitter,
     QStackedWidget,
 )
@@ -60,6 +61,9 @@ class Frame:
         self.lower = QStackedWidget()  # the plots, or History in their place
         self.lower.addWidget(self.curves)
         self.lower.addWidget(self.history)
+        # It takes what room is left, so that a notice above it brings no second scroll bar.
+        self.lower.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.lower.setMinimumHeight(self._ems(16))
         self.model = scroller("The model")
         self.model.setWidget(holding(column(self.parameters, (self.lower, 1), margin=MARGIN)))
         self.model.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -165,6 +169,7 @@ def _summary(dataset: Dataset) -> str:
     if dataset.pictures is None and dataset.picture_count == len(dataset):
         counts = {"pairs": dataset.pair_count}
     counts["classes"] = len(dataset.classes) if dataset.has_labels else 0
+    counts["left out"] = len(dataset) - int(dataset.is_kept.sum())
     return " · ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
 

@@ -63,7 +63,9 @@ def test_space_shows_a_result_large_and_arrows_step(qtbot, found, tmp_path, monk
     assert card.caption in facts["Captions"] and HOSTILE in facts["Captions"]
     assert is_the_picture(viewer.picture.image, path) and found.frame.results.current_rank() == 2
 
-    click(viewer.buttons["Copy path"])
+    assert grid.selection == {2}
+
+    QTest.keyClick(viewer, KEY.Key_C, HELD.ControlModifier | HELD.ShiftModifier)
     assert QApplication.clipboard().text() == str(path)
     click(viewer.buttons["Copy picture"])
     settle(qtbot, found)

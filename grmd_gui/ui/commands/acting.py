@@ -22,8 +22,13 @@ def view_result(frame: Frame, state: State, rank: int | None = None) -> None:
     viewer = Viewer(frame.window, state, view.dataset, rows, rank, cards_of(view)[1])
 
     def follow(rank: int) -> None:
-        if state.session.view is view:
+        now = state.session.view
+        if not now or now.request != view.request:
+            return
+        if len(grid.selection) > 1:  # which took some clicks to make
             grid.setCurrentIndex(grid.index_of(rank))
+        else:
+            grid.go_to(rank)
 
     viewer.moved.connect(follow)
     viewer.open()

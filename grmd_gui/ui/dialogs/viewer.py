@@ -27,6 +27,7 @@ _SIDE = 2000  # pixels, at most
 _MOST_GROWTH = 4  # a small picture is enlarged no further
 _SPLITS = {"train": "Training", "val": "Validation", "test": "Test", "db": "Database"}
 _STEPS = {"Left": -1, "Up": -1, "Right": 1, "Down": 1}
+_BUTTON_KEYS = ("Ctrl+C", "Ctrl+Shift+C", "Ctrl+Shift+F", "Ctrl+L")  # as in the Result menu
 
 
 class _Large(QWidget):
@@ -92,7 +93,9 @@ class Viewer(Dialog):
         for key, step in _STEPS.items():
             QShortcut(QKeySequence(key), self, partial(self.step, step))
         QShortcut(QKeySequence("Space"), self, self.accept)
-        QShortcut(QKeySequence.StandardKey.Copy, self, self.buttons["Copy picture"].click)
+        for control, key in zip(self.buttons.values(), _BUTTON_KEYS, strict=True):
+            if dataset.pictures:
+                QShortcut(QKeySequence(key), self, control.click)
         self.step(0)
 
     def _lay_out(self) -> None:

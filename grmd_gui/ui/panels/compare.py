@@ -38,6 +38,7 @@ from grmd_gui.ui.state.views import Ranker, View
 from grmd_gui.ui.widgets.controls import (
     Checklist,
     Choice,
+    Hint,
     Text,
     button,
     menu_button,
@@ -105,7 +106,7 @@ class CompareTab(Tab):
         self.table.setTabKeyNavigation(False)
         self.table.setToolTip(tooltip("Double-click a row to browse that method."))
         self.figures = [FigureView("Curves"), FigureView("Bars")]
-        self.pair, self.caption = SideBySide(state, thumbnails), Text(_HINT, SMALL, quiet=True)
+        self.pair, self.caption = SideBySide(state, thumbnails), Text("", SMALL, quiet=True)
         self.pages = named(QTabWidget(documentMode=True), "Comparison views")
         self.pages.tabBar().setExpanding(False)
         self.pages.addTab(self.table, "Table")
@@ -113,6 +114,7 @@ class CompareTab(Tab):
             self.pages.addTab(figure, _TITLES[kind])
         self.pages.addTab(self.pair, "Side by side")
 
+        self.hints = [Hint(page, _HINT) for page in (self.table, *self.figures)]
         self._lay_out()
         self.table.cellActivated.connect(self._browse)
         self.pages.currentChanged.connect(self._draw_figure)
@@ -207,6 +209,8 @@ class CompareTab(Tab):
                 item.setTextAlignment(Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft)
                 self.table.setItem(r, c, item)
         self.caption.setText(table.caption[:700])
+        for hint in self.hints:
+            hint.hide()
         self.export.setEnabled(bool(comparison.scored))
         self.save.setEnabled(bool(comparison.scored))
         self._draw_figure()

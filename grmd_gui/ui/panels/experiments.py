@@ -10,7 +10,7 @@ from grmd_gui.ui.panels.tab import Tab
 from grmd_gui.ui.state.exports import remarked
 from grmd_gui.ui.state.state import State
 from grmd_gui.ui.state.views import Ranker, View
-from grmd_gui.ui.widgets.controls import Choice, Text, button
+from grmd_gui.ui.widgets.controls import Choice, Hint, Text, button
 from grmd_gui.ui.widgets.figure import FigureView
 from grmd_gui.ui.widgets.layout import column, row
 from grmd_gui.ui.widgets.style import SMALL
@@ -48,6 +48,7 @@ class ExperimentsTab(Tab):
             Text(scale=SMALL, quiet=True),
             FigureView("Experiment"),
         )
+        self.hint = Hint(self.figure, "Press Run. It uses the parameters as you left them.")
         controls = row(self.kind, (self.about, 1), self.start)
         self.varying = VaryingControls()
         self.setLayout(
@@ -91,9 +92,8 @@ class ExperimentsTab(Tab):
         self.about.setText(_KINDS[self.kind.value][1])
         self.varying.setVisible(self.kind.value == "sensitivity")
         self.figure.show_figure(figure)
-        self.caption.setText(
-            figure.caption if figure else "Press Run. It uses the parameters as you left them."
-        )
+        self.hint.setVisible(figure is None)
+        self.caption.setText(figure.caption if figure else "")
         self.export.setEnabled(figure is not None)
 
     def _go_to(self, panel: int, column: int, row: int) -> None:

@@ -49,7 +49,9 @@ def detail_of(view: View) -> str:
         relevant = len(view.relevant_ranks)
         gallery = f"{len(ranking):,} {kind}"
         label = f"Class {card.label.replace('|', ', ')}" if card.label else ""
-        parts = label, f"{relevant:,} relevant of {gallery}", _partners(view)
+        by_class = view.relevance == "class"
+        count = f"{relevant:,} of {gallery} share it (✓)" if by_class else gallery
+        parts = label, count, _partners(view)
         text = " · ".join(filter(None, parts))
     else:
         text = f"All {len(ranking):,} {kind}, whatever their split. This query is not scored."
@@ -98,6 +100,8 @@ def _readiness(view: View) -> str:
     done, total = workspace.pictures_done, view.dataset.picture_count
     if done == total:
         return ""
+    if not done:
+        return " The pictures are being encoded, which happens once."
     return (
         f" {done:,} of {total:,} pictures can be found by what they show so far. "
         "Encoding happens once."

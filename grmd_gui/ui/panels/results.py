@@ -95,7 +95,7 @@ class ResultsPanel(QWidget):
         self.chosen = named(menu_button("Selected", "export"), "The selected results")
         self.chosen.setFlat(True)
         self.sizer = named(Slider(*SIZES), "Size of the results")
-        self.sizer.setToolTip(tooltip("The size of the results (Ctrl+] and Ctrl+[)"))
+        self.sizer.setToolTip(tooltip("The size of the results (Ctrl+plus and Ctrl+minus)"))
         self.sizer.setFixedWidth(110)
         self.sizer.setValue(USUAL_SIZE)
         self._sizing = holding(row(QLabel(pixmap=icon("grid").pixmap(14, 14)), self.sizer, gap=0))

@@ -24,7 +24,7 @@ class BarList(QAbstractScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("cards")
-        self.setMinimumHeight(90)
+        self.setMinimumHeight(54)
         self.setAccessibleName("Bars")
         self.setFont(sized(self.font(), SMALL))
         self.viewport().setMouseTracking(True)

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QStandardItemModel
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -254,3 +254,18 @@ class Banner(QFrame):
         self.hide()
         if self._then:
             self._then()
+
+
+class Hint(Text):
+    """Says what to do, in the middle of a view that is still empty."""
+
+    def __init__(self, view: QWidget, text: str) -> None:
+        super().__init__(text, quiet=True)
+        self.setParent(view)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        view.installEventFilter(self)
+
+    def eventFilter(self, view: Any, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.setGeometry(view.rect())
+        return False

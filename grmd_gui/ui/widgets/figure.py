@@ -3,8 +3,7 @@
 import html
 from collections.abc import Sequence
 
-import pyqtgraph as pg
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from grmd_gui.reports.looks import DASHES, class_colour, looks_of
@@ -12,7 +11,7 @@ from grmd_gui.reports.plots import Bars, Figure, Heatmap, Lines, shortened, valu
 from grmd_gui.ui.widgets.controls import Text
 from grmd_gui.ui.widgets.inks import bar_key, curve_key
 from grmd_gui.ui.widgets.layout import column, holding, scroller
-from grmd_gui.ui.widgets.plots import BarPlot, HeatmapPlot, LinePlot, Plot
+from grmd_gui.ui.widgets.plots import BarPlot, HeatmapPlot, LinePlot, Plot, heat
 
 _PLOTS: dict[type, type[Plot]] = {Lines: LinePlot, Bars: BarPlot, Heatmap: HeatmapPlot}
 _NARROWEST = 300  # pixels of a panel
@@ -39,7 +38,7 @@ class Legend(QLabel):
         self.setText(" &nbsp; ".join(keys))
 
     def show_scale(self, name: str, low: float, high: float) -> None:
-        inks = pg.colormap.get("viridis").getLookupTable(nPts=12).tolist()
+        inks = heat().getLookupTable(nPts=12, alpha=False).tolist()
         steps = "".join(
             f'<span style="background: rgb{tuple(ink)}">&nbsp;&nbsp;</span>' for ink in inks
         )
@@ -82,6 +81,14 @@ class FigureView(QWidget):
         for position in range(len(self.plots)):
             self._draw(position)
         self._add_plot()
+        self._show_legend()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self._show_legend()
+
+    def _show_legend(self) -> None:
+        panels = self.figure.panels if self.figure else ()
         self.legend.setVisible(bool(panels))
         if panels and isinstance(panels[0], Lines | Bars):
             self.legend.show_series(panels[0])

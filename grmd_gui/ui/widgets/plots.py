@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QCursor, QFontMetrics, QPainter
+from PySide6.QtGui import QCursor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QToolTip
 
 from grmd_gui.reports.looks import DASHES, OURS, looks_of
@@ -281,6 +281,10 @@ class HeatmapPlot(Plot):
         ]
 
 
+def heat() -> pg.ColorMap:
+    return pg.ColorMap((0, 1), (colours().card, colours().accent))
+
+
 class _Cells(pg.ImageItem):
     """Writes each value in its cell where there is room."""
 
@@ -288,7 +292,7 @@ class _Cells(pg.ImageItem):
     shades: Any
 
     def __init__(self) -> None:
-        super().__init__(axisOrder="row-major", colorMap=pg.colormap.get("viridis"))
+        super().__init__(axisOrder="row-major", colorMap=heat())
 
     def paint(self, painter: QPainter, *more: Any) -> None:
         super().paint(painter, *more)
@@ -304,7 +308,8 @@ class _Cells(pg.ImageItem):
             painter.resetTransform()
             for (row, column), value in np.ndenumerate(self.panel.values):
                 if value >= 0.0005:
-                    painter.setPen(QColor("black" if shades[row, column] > 0.55 else "white"))
+                    is_strong = shades[row, column] > 0.65
+                    painter.setPen(colours().on_accent if is_strong else colours().text)
                     area = transform.mapRect(QRectF(column, row, 1, 1))
                     painter.drawText(
                         area, Qt.AlignmentFlag.AlignCenter, f"{value:.3f}".removeprefix("0")
