@@ -1,6 +1,7 @@
 """Fits the user's text to a width, as measured in the present fonts. Lengths are points."""
 
 import unicodedata
+from functools import lru_cache
 
 import matplotlib
 from matplotlib.font_manager import FontProperties
@@ -25,7 +26,12 @@ def one_line(text: str) -> str:
 
 def width_of(text: str, size: float, bold: bool = False) -> float:
     """Of its longest line."""
-    font = FontProperties(size=size, weight="bold" if bold else "normal")
+    return _width_in(tuple(matplotlib.rcParams["font.family"]), text, size, bold)
+
+
+@lru_cache(maxsize=10_000)
+def _width_in(families: tuple[str, ...], text: str, size: float, bold: bool) -> float:
+    font = FontProperties(family=list(families), size=size, weight="bold" if bold else "normal")
     measure = text_to_path.get_text_width_height_descent
     return max((measure(line, font, False)[0] for line in text.splitlines() if line), default=0)
 

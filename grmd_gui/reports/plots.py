@@ -173,14 +173,20 @@ class Heatmap:
     ours: tuple[str, ...] = ()  # rows to stand out
     of_numbers: bool = False  # its rows and columns are parameters' values
 
+    @property
+    def is_large(self) -> bool:
+        return self.values.size > 40_000
+
     def shades(self, low: float, high: float) -> Array:
         """The values from 0 to 1, for colouring; NaN as 0."""
         return np.nan_to_num((self.values - low) / (high - low or 1))
 
     def numbers(self) -> Iterator[dict[str, Any]]:
-        for (row, column), value in np.ndenumerate(self.values):
+        """Of a large one, only the cells that hold more than nothing."""
+        listed = self.values > 0 if self.is_large else np.ones(self.values.shape, dtype=bool)
+        for row, column in np.argwhere(listed).tolist():
             place = {self.y_label: self.rows[row], self.x_label: self.columns[column]}
-            yield place | {self.value_label: float(value)}
+            yield place | {self.value_label: float(self.values[row, column])}
 
 
 def value_range(panels: Sequence[Heatmap]) -> tuple[float, float]:

@@ -153,6 +153,20 @@ def test_heatmaps_share_one_colour_bar():
     assert len(canvas.axes) == 3 and canvas.axes[2].get_ylabel() == "Share"
 
 
+def test_a_large_heatmap_is_a_picture_and_lists_what_is_not_zero():
+    names = tuple(f"class {number}" for number in range(300))
+    values = np.eye(300)
+    values[2, 299] = 0.5
+    panel = Heatmap("", "x", "y", "v", names, names, values)
+    canvas = as_matplotlib(Figure("confusion", (panel, panel), "", 2))
+    (image,) = canvas.axes[0].images
+    assert (image.get_array() == values).all()
+    assert image.get_extent() == [-0.5, 299.5, -0.5, 299.5] and canvas.axes[0].yaxis_inverted()
+    assert canvas.get_figheight() < 5 and clipped(canvas) == overlapping(canvas) == []
+    listed = list(panel.numbers())
+    assert len(listed) == 301 and {"y": "class 2", "x": "class 299", "v": 0.5} in listed
+
+
 def test_a_maps_key_has_each_class_in_its_points_colour_and_both_shapes():
     canvas = as_matplotlib(figure_of("maps"))
     (legend,), (images, _) = canvas.legends, canvas.axes[0].collections

@@ -35,21 +35,28 @@ class HeatmapPainter(Painter):
         names = self._row_names(self.panels[0], width)
         labels = max(width_of(name, em(SMALL)) for name in names) + em(2)
         cells = max(em(8), len(self.panels[0].columns) * em(SMALL) * 1.1) + em(0.6)
+        if self.panels[0].is_large:  # no width would let every column be named
+            cells = em(20)
         if len({panel.rows for panel in self.panels}) == 1:  # neighbours can share their names
             return int((width - labels) / cells)
         return int(width / (labels + cells))
 
     def draw(self, axis: Any, panel: Heatmap) -> None:
         rows, columns = panel.values.shape
-        edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
-        self._mesh = axis.pcolormesh(
-            *edges, panel.values, cmap="viridis", norm=self._scale, edgecolors="face", lw=0.2
-        )
+        shading = {"cmap": "viridis", "norm": self._scale}
+        if panel.is_large:  # as a picture with a pixel for each cell, not a shape for each
+            self._mesh = axis.imshow(
+                panel.values, aspect="auto", origin="lower", interpolation="none", **shading
+            )
+        else:
+            edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
+            self._mesh = axis.pcolormesh(*edges, panel.values, edgecolors="face", lw=0.2, **shading)
         if panel.present:
             corner = panel.present[1] - 0.5, panel.present[0] - 0.5
             axis.add_patch(Rectangle(corner, 1, 1, fill=False, ec=OURS, lw=em(0.16), clip_on=False))
         axis.set(xlabel=panel.x_label, ylabel=panel.y_label, xticks=[])
-        axis.set_yticks(range(rows), self._row_names(panel, axis.figure.get_figwidth() * 72))
+        names = self._row_names(panel, axis.figure.get_figwidth() * 72)
+        axis.set_yticks([0], [max(names, key=lambda name: width_of(name, em(SMALL)))])  # until fit
         axis.invert_yaxis()
         axis.tick_params(length=0)
         axis.spines[:].set_visible(False)
@@ -73,6 +80,8 @@ class HeatmapPainter(Painter):
 
     def height(self, panel: Heatmap, width: float) -> float:
         rows, columns = panel.values.shape
+        if panel.is_large and rows == columns:
+            return width
         line = LINE * em(SMALL)
         each = line if rows > columns + 2 else np.clip(width / columns, line, em(2.4))
         return float(np.clip(rows * each, em(5), max(_TALLEST, width)))
