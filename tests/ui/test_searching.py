@@ -99,7 +99,7 @@ def test_a_new_folder_in_the_window(qtbot, opened, photos, network):
     assert shown_ids(results.grid, 2) == ["blue-0.png", "blue-1.png"] and not answers
     type_search(window, "green n7")
     qtbot.waitUntil(lambda: shown_ids(results.grid, 1) == ["green-7.png"], timeout=60_000)
-    assert "0 of 36 pictures" in results.header.detail.text() or session.view.awaits
+    assert "are being encoded" in results.header.detail.text() or session.view.awaits
 
     qtbot.waitUntil(lambda: bool(answers and answers[-1] is not None), timeout=300_000)
     settle(qtbot, window)
