@@ -190,8 +190,9 @@ def test_duplicates_show_their_splits_and_the_query_stays(window, tab, press):
     assert window.findChild(Viewer).isVisible()
 
 
+@pytest.mark.parametrize("export", ["The corrected table", "Export what is on show"])
 def test_edits_return_after_a_restart_and_export(
-    qtbot, opened, window, tab, press, choose, tmp_path
+    qtbot, opened, window, tab, press, choose, tmp_path, export
 ):
     go_to(tab, 0)
     press("a")
@@ -200,7 +201,7 @@ def test_edits_return_after_a_restart_and_export(
     tab = review_tab(qtbot, again)
     assert (0,) not in [suspect.rows for suspect in tab.suspects]
     choose(tmp_path / "corrected.csv")
-    trigger(again, "The corrected table")
+    trigger(again, export)
     settle(qtbot, again)
     assert load_dataset(tmp_path / "corrected.csv").label_of(0) == "red"
     click(tab.switch.buttons["edited"])

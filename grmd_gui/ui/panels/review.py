@@ -90,8 +90,7 @@ class ReviewTab(Tab):
     def _lay_out(self) -> None:
         more, menu = menu_button("More"), QMenu(self)
         menu.addAction("&Review again, with the edits", self.reviewer.start)
-        export = partial(files.save_corrected, self, self.state)
-        self._export = menu.addAction("&Export the corrected table…", export)
+        self._export = menu.addAction("&Export the corrected table…", self.ask_export)
         self._discard = menu.addAction("&Take back every edit…", self._ask_discard)
         more.setMenu(menu)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -169,6 +168,9 @@ class ReviewTab(Tab):
 
     def redo(self) -> None:
         self._return_to(self.mending.redo())
+
+    def ask_export(self) -> None:
+        files.save_corrected(self, self.state)
 
     def draw(self, view: View) -> None:
         is_busy = self.mending.is_busy or bool(self.session.queue.jobs)
