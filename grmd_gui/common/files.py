@@ -18,6 +18,14 @@ PACKAGE = Path(__file__).resolve().parents[1]
 _PARTIAL = f".grmd-{zlib.crc32(platform.node().encode()):x}-"
 
 
+def relative_name(path: Path, folder: Path) -> str:
+    """With forward slashes; or the whole path, where it is on another drive."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return path.as_posix()
+
+
 def bundled(folder: str) -> Path:
     """`resources`, `docs` or `sample_data`: inside the installed package, or beside it."""
     return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder

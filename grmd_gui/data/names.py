@@ -13,6 +13,7 @@ SPLIT_WORDS = {
     **dict.fromkeys(["db", "database", "retrieval", "re", "gallery"], "db"),
 }
 SPLITS = ("train", "val", "test", "db")
+SPLIT_TITLES = {"train": "Training", "val": "Validation", "test": "Test", "db": "Database"}
 NONE = "none"  # mapped to a role, says that the file has nothing for it
 FOLDERS = "folders"  # mapped to `label`, takes folders' names as classes whatever they look like
 FEATURES, PICTURES = "features", "pictures"  # mapped to `read`, as a table's name may be

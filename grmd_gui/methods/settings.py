@@ -99,6 +99,18 @@ class Settings:
     def values(self) -> dict[str, dict[str, Any]]:
         return {direction: self[direction].values() for direction in DIRECTIONS}
 
+    def differences(self) -> list[tuple[Direction | None, str, Any]]:
+        """Each direction, name and value that is not the method's default. One that both
+        directions share comes once, under None."""
+        usual, found = Settings.of(self.method), list[tuple[Direction | None, str, Any]]()
+        for name in self.method.parameters():
+            changed = [side for side in DIRECTIONS if self[side][name] != usual[side][name]]
+            if changed and self.i2t[name] == self.t2i[name]:
+                found.append((None, name, self.i2t[name]))
+            else:
+                found += [(side, name, self[side][name]) for side in changed]
+        return found
+
     def assignments(self) -> list[str]:
         """What `of` needs, with the default preset, to make these settings again."""
         default = _at_preset(self.method)

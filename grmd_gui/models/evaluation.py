@@ -10,6 +10,7 @@ from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.splits import Partition
 from grmd_gui.evaluation.evaluator import evaluate
 from grmd_gui.evaluation.measures import RANKS, Measure, Measures, Plan
+from grmd_gui.evaluation.significance import group_means
 from grmd_gui.evaluation.task import Task
 from grmd_gui.features.patches import Patched
 from grmd_gui.methods.core.method import Method
@@ -78,6 +79,10 @@ class Evaluation:
     def by_class(self, measure: Measure) -> Array:
         """(c,) NaN for a class with no query."""
         return self.task.by_class(self.measures.per_query(measure))
+
+    def by_group(self) -> Array:
+        """The headline measure for each group of queries, as a paired test takes it."""
+        return group_means(self.measures.per_query(self.headline), self.task.groups)
 
     @cached_property
     def merits(self) -> Array:

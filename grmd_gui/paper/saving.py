@@ -1,11 +1,10 @@
 """A comparison that has run, as the study file that makes it again."""
 
-import os
 from pathlib import Path
 from typing import Any
 
-from grmd_gui.common.arrays import DIRECTIONS
 from grmd_gui.common.errors import InputError
+from grmd_gui.common.files import relative_name
 from grmd_gui.common.guard import Guard
 from grmd_gui.data.loading import SAMPLE
 from grmd_gui.methods.settings import Settings
@@ -67,20 +66,13 @@ def _method(entry: Entry, folder: Path) -> MethodSection:
 
 def _changes(settings: Settings) -> dict[str, Any]:
     """From the defaults. What both directions share is said once."""
-    usual, changes = Settings.of(settings.method), dict[str, Any]()
-    for name in settings.method.parameters():
-        changed = [side for side in DIRECTIONS if settings[side][name] != usual[side][name]]
-        if changed and settings.i2t[name] == settings.t2i[name]:
-            changes[name] = settings.i2t[name]
-            continue
-        for side in changed:
-            changes.setdefault(side, {})[name] = settings[side][name]
+    changes: dict[str, Any] = {}
+    for side, name, value in settings.differences():
+        section = changes.setdefault(side, {}) if side else changes
+        section[name] = value
     return changes
 
 
 def _relative(path: Path, folder: Path) -> str:
-    try:
-        name = Path(os.path.relpath(path, folder)).as_posix()
-    except ValueError:  # on another drive
-        return path.as_posix()
+    name = relative_name(path, folder)
     return name if "/" in name else f"./{name}"

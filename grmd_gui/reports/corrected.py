@@ -1,7 +1,6 @@
 """Edited data as a table that opens again as a dataset."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 
 from grmd_gui.common.arrays import MODALITIES, Array, dense
 from grmd_gui.common.errors import InputError
+from grmd_gui.common.files import relative_name
 from grmd_gui.common.guard import Guard
 from grmd_gui.common.limits import require_memory
 from grmd_gui.data.dataset import GIVEN, Dataset
@@ -80,11 +80,7 @@ def _label(names: str) -> str:
 
 
 def _relative(picture: Path, folder: Path) -> str:
-    picture = picture.parent.resolve() / picture.name
-    try:
-        name = Path(os.path.relpath(picture, folder)).as_posix()
-    except ValueError:  # on another drive
-        return picture.as_posix()
+    name = relative_name(picture.parent.resolve() / picture.name, folder)
     return name if cell(name) == name else f"./{name}"
 
 

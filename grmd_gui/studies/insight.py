@@ -9,6 +9,7 @@ from grmd_gui.common.errors import InputError
 from grmd_gui.evaluation.evaluator import score_blocks
 from grmd_gui.evaluation.order import ranked
 from grmd_gui.methods.core.components import principal_axes
+from grmd_gui.methods.core.space import GIVEN_SCORES
 from grmd_gui.models.evaluation import Evaluation
 
 CONFUSION_TOP = 10
@@ -48,7 +49,7 @@ class Layout:
     """
 
     def __init__(self, evaluation: Evaluation) -> None:
-        if evaluation.space.rule == "given":
+        if evaluation.space.rule == GIVEN_SCORES:
             raise InputError(
                 f"{evaluation.label} was added as scores, so it has no vectors to put on a map. "
                 "Add its vectors instead, or leave the map out."

@@ -9,7 +9,7 @@ import numpy as np
 from grmd_gui.common.arrays import DIRECTIONS, Array, Direction
 from grmd_gui.common.progress import check, track
 from grmd_gui.evaluation.measures import Measure
-from grmd_gui.evaluation.significance import LEVEL, group_means, paired_p_value
+from grmd_gui.evaluation.significance import LEVEL, paired_p_value
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import Parameter
 from grmd_gui.methods.settings import Settings
@@ -101,11 +101,8 @@ def _differ(
     """Whether a paired test over the folds' pictures tells two settings apart."""
 
     def by_group(method: Method) -> Array:
-        means = []
-        for fold in folds:
-            found = fold.run(method, direction, "headline")
-            means.append(group_means(found.measures.per_query(found.headline), found.task.groups))
-        return np.concatenate(means)
+        runs = (fold.run(method, direction, "headline") for fold in folds)
+        return np.concatenate([run.by_group() for run in runs])
 
     return first != second and paired_p_value(by_group(first), by_group(second)) < LEVEL
 

@@ -121,7 +121,7 @@ def _by_attributes(
 
 
 def _show(dataset: "Dataset", hits: "list[Hit]", json: bool, **more: Any) -> None:
-    if dataset.as_read is not dataset:
+    if dataset.edits:
         notify(dataset.reading_notices[:1])  # on its edits
     if dataset.skipped:
         notify([f"Items skipped because they cannot be read: {len(dataset.skipped)}."])

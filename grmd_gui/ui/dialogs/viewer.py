@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.data.dataset import Dataset
+from grmd_gui.data.names import SPLIT_TITLES
 from grmd_gui.data.pictures import open_picture
 from grmd_gui.reports.plots import Card
 from grmd_gui.ui.dialogs import desktop
@@ -25,7 +26,6 @@ from grmd_gui.ui.widgets.thumbnails import as_qimage
 
 _SIDE = 2000  # pixels, at most
 _MOST_GROWTH = 4  # a small picture is enlarged no further
-_SPLITS = {"train": "Training", "val": "Validation", "test": "Test", "db": "Database"}
 _STEPS = {"Left": -1, "Up": -1, "Right": 1, "Down": 1}
 _BUTTON_KEYS = ("Ctrl+C", "Ctrl+Shift+C", "Ctrl+Shift+F", "Ctrl+L")  # as in the Result menu
 
@@ -167,7 +167,7 @@ class Viewer(Dialog):
         return {
             "Captions": "\n\n".join(filter(None, captions))[:20_000],
             "Classes": dataset.label_of(row).replace("|", ", "),
-            "Split": _SPLITS.get(
+            "Split": SPLIT_TITLES.get(
                 dataset.split[row],
                 "None: it is searched, but not scored" * bool(dataset.pair_count),
             ),

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from grmd_gui.common.arrays import DIRECTIONS
 from grmd_gui.methods.settings import Settings
 from grmd_gui.reports.figures import TITLES
 from grmd_gui.ui.state.history import Run
@@ -104,12 +103,8 @@ def _changes(settings: Settings) -> list[str]:
         return []
     if settings.preset:
         return [f"{settings.preset} preset"]
-    usual, changes = Settings.of(settings.method), []
-    for name, parameter in settings.method.parameters().items():
-        values = {side: settings[side][name] for side in DIRECTIONS}
-        changed = [side for side in DIRECTIONS if values[side] != usual[side][name]]
-        if changed and values["i2t"] == values["t2i"]:
-            changes.append(f"{parameter.symbol} {values['i2t']}")
-        else:
-            changes += [f"{parameter.symbol} {values[side]} ({side.upper()})" for side in changed]
+    parameters, changes = settings.method.parameters(), []
+    for side, name, value in settings.differences():
+        where = f" ({side.upper()})" if side else ""
+        changes.append(f"{parameters[name].symbol} {value}{where}")
     return changes

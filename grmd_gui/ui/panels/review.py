@@ -285,7 +285,7 @@ class ReviewTab(Tab):
         concerns_test = False
         if suspect and dataset:
             offer = suspect.accepting(dataset, {})
-            concerns_test = any(dataset.split[row] == "test" for row, _ in offer)
+            concerns_test = suspect.concerns_test(dataset)
             enabled |= {
                 "A": bool(offer) and not self.reviewer.is_spared(suspect),
                 "K": True,

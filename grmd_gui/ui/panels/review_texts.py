@@ -8,6 +8,7 @@ from PySide6.QtGui import QImageReader
 
 from grmd_gui.data.dataset import Dataset
 from grmd_gui.data.edits import Edits, changing, tally
+from grmd_gui.data.names import SPLIT_TITLES
 from grmd_gui.reports.figures import TITLES
 from grmd_gui.reports.plots import Card
 from grmd_gui.review.findings import CaptionDoubt, Duplicates, LabelDoubt
@@ -15,7 +16,6 @@ from grmd_gui.ui.state.effect import Effect, is_retrained
 from grmd_gui.ui.state.suspects import Kind, Suspect, caption_now, label_now
 from grmd_gui.ui.state.views import View
 
-SPLITS = {"train": "Training", "val": "Validation", "test": "Test", "db": "Database", "": ""}
 LISTS: dict[Kind, tuple[str, str]] = {
     "labels": ("Labels", "Labels that the other items speak against, most suspect first."),
     "captions": ("Captions", "Captions that suit other pictures better, most suspect first."),
@@ -84,7 +84,7 @@ class Wording:
         """One of a group of duplicates."""
         row, name = rows[0], self.dataset.ids[rows[0]]
         is_out = (row, "left out") in self.edits
-        split = SPLITS[self.dataset.split[row]] or "No split"
+        split = SPLIT_TITLES.get(self.dataset.split[row], "No split")
         picture = self.dataset.pictures[row] if self.dataset.pictures else None
         return Card(
             name,
@@ -101,7 +101,8 @@ class Wording:
             hint = "A keeps only the first; X leaves out the one you pick."
             return " · ".join(filter(None, (self.label(row), hint)))
         has_label = not isinstance(suspect.doubt, LabelDoubt)
-        parts = SPLITS[self.dataset.split[row]], self.label(row) * has_label, self.dataset.ids[row]
+        split = SPLIT_TITLES.get(self.dataset.split[row], "")
+        parts = split, self.label(row) * has_label, self.dataset.ids[row]
         return " · ".join(filter(None, parts))
 
     def heading(self, suspect: Suspect) -> str:

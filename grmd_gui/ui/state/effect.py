@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Matrix, Modality
-from grmd_gui.evaluation.significance import LEVEL, group_means, paired_p_value
+from grmd_gui.evaluation.significance import LEVEL, paired_p_value
 from grmd_gui.models.added import Added
 from grmd_gui.models.collection import Collection
 from grmd_gui.models.search import Searcher
@@ -46,9 +46,5 @@ def effect_of(view: View) -> Effect:
     scorer = request.workspace.experiment(request.protocol).scorer
     before = scorer.score(searcher, method, as_read.space, direction, "window")
     touched = np.isin(as_read.partition.queries, [row for row, _ in dataset.edits])
-    by_group = (
-        group_means(found.measures.per_query(found.headline), found.task.groups)
-        for found in (before, after)
-    )
-    is_clear = paired_p_value(*by_group) < LEVEL
+    is_clear = paired_p_value(before.by_group(), after.by_group()) < LEVEL
     return Effect(view, before.score, after.score, as_read.score, int(touched.sum()), is_clear)

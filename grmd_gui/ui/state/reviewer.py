@@ -39,10 +39,6 @@ class Reviewer:
         mending.opened.connect(self._forget)
         session.caught_up.connect(self._score)
 
-    @property
-    def is_running(self) -> bool:
-        return self._job is not None
-
     def set_wanted(self, wanted: bool) -> None:
         """Nothing is computed while nobody looks."""
         self._is_wanted = wanted
@@ -76,7 +72,7 @@ class Reviewer:
         original = self._mending.original
         if not original or self.mends_test:
             return False
-        return any(original.split[row] == "test" for row, _ in suspect.accepting(original, {}))
+        return suspect.concerns_test(original)
 
     def accept(self, suspect: Suspect) -> bool:
         """Whether anything was changed."""

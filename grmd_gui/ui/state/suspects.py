@@ -64,6 +64,10 @@ class Suspect:
             return {}
         return {**self.taking_back(edits), **made}
 
+    def concerns_test(self, dataset: Dataset) -> bool:
+        """Whether accepting its suggestion would edit a test item."""
+        return any(dataset.split[row] == "test" for row, _ in self.accepting(dataset, {}))
+
 
 def relabelling(
     dataset: Dataset, rows: tuple[int, ...], names: str, suggested: bool = False
