@@ -19,6 +19,11 @@ class Memo:
         self._under_way: set[Hashable] = set()
         self._changed = threading.Condition()
 
+    def peek(self, key: Hashable) -> Any:
+        """The value if it is there, and otherwise None. Never waits."""
+        with self._changed:
+            return self._values.get(key)
+
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Waits only for a thread that is computing this very key."""
         with self._changed:

@@ -80,6 +80,7 @@ class Measures:
     pr_curve: Array | None = None  # (101,) mean interpolated precision at `precision.RECALLS`
     precision_curve: Array | None = None  # mean Precision@K, for K from 1
     found_curve: Array | None = None  # mean share of the relevant items in the top K, for K from 1
+    is_rough: bool = False  # every query has a value, but only an approximate one
 
     def per_query(self, measure: Measure) -> Array:
         if not measure.is_of_partners:
@@ -104,5 +105,5 @@ class Measures:
 
     @property
     def estimated(self) -> bool:
-        """Whether only a sample of the queries was scored."""
-        return bool(np.isnan(next(iter(self.arrays.values()))[-1]))
+        """Whether they are rough, or only a sample of the queries was scored."""
+        return self.is_rough or bool(np.isnan(next(iter(self.arrays.values()))[-1]))

@@ -17,14 +17,15 @@ def group_means(values: Array, groups: Array) -> Array:
 
 def paired_p_value(first: Array, second: Array) -> float:
     """Two-sided paired t-test on two methods' values for the same groups."""
-    from scipy.stats import ttest_rel
+    from scipy.special import stdtr  # `scipy.stats` takes a second to import
 
     differences = first - second
     if len(differences) < 2 or np.allclose(differences, 0, rtol=0, atol=1e-12):
         return 1.0
     if np.allclose(differences, differences[0], rtol=1e-9, atol=0):  # no variance to divide by
         return 0.0
-    return float(ttest_rel(first, second).pvalue)
+    t = differences.mean() / differences.std(ddof=1) * len(differences) ** 0.5
+    return float(2 * stdtr(len(differences) - 1, -abs(t)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

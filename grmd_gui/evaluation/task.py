@@ -46,6 +46,10 @@ class Side:
         order = np.argsort(first)  # by content, as `rows` are
         return cls(lowest[order], merged[order], distinct[order])
 
+    def first(self, count: int) -> "Side":
+        """A fair sample, since rows are in an order set by their content."""
+        return Side(self.rows[:count], self.labels[:count], self.pictures[:count])
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -75,6 +79,11 @@ class Task:
         return cls(
             direction, relevance, queries, gallery, has_partners, dataset.groups[queries.rows]
         )
+
+    def sample(self, queries: int, gallery: int) -> "Task":
+        """Its first queries against the first of its gallery. Only for relevance by class."""
+        sides = self.queries.first(queries), self.gallery.first(gallery)
+        return Task(self.direction, "class", *sides, False, self.groups[:queries])
 
     def relevant(self, part: slice) -> Array:
         """(those queries, gallery) bool."""

@@ -76,6 +76,13 @@ class Evaluation:
         plan = Plan.of(self.task, cutoffs)
         return replace(self, plan=plan, measures=evaluate(self.task, self.scores, plan))
 
+    def on(self, sample: Task) -> Measures:
+        """The same measures on a `Task.sample`."""
+        count = len(sample.gallery)
+        return evaluate(
+            sample, lambda part: self.index.scores(self.queries[part], count), self.plan
+        )
+
     def by_class(self, measure: Measure) -> Array:
         """(c,) NaN for a class with no query."""
         return self.task.by_class(self.measures.per_query(measure))

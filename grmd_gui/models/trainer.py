@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from grmd_gui.common.arrays import MODALITIES, Array, Direction
+from grmd_gui.common.borrowing import Borrower
 from grmd_gui.common.errors import InputError
 from grmd_gui.common.memo import Memo
 from grmd_gui.data.dataset import GIVEN
@@ -38,14 +39,17 @@ class Trainer:
     ) -> None:
         self.encodings, self.partition, self.dataset = encodings, partition, encodings.dataset
         self.relevance, self.seed, self.live = relevance, seed, live
+        self.borrower = Borrower()
         self._memo, self._token = Memo(8), uuid.uuid4()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _received, (self._token, *self._arguments())
 
     def fresh(self) -> "Trainer":
-        """The same split and features, with nothing else prepared."""
-        return Trainer(*self._arguments())
+        """The same split and features, with nothing else prepared but what it can borrow."""
+        trainer = Trainer(*self._arguments())
+        trainer.borrower = Borrower(self.borrower.store)
+        return trainer
 
     def why_not(self, method: type[Method]) -> str | None:
         """Why the method cannot be fitted here, if so."""
@@ -65,12 +69,23 @@ class Trainer:
         patches = self._has_patches(method)
         return self._memo.get(("searcher", patches), lambda: self._searcher(patches))
 
-    def fit(self, method: Method, direction: Direction, once: bool = False) -> Space:
-        """With `once`, even a live trainer skips the set-up that makes refits quick."""
+    def fit(self, method: Method, direction: Direction, hurried: bool = False) -> Space:
+        """With `hurried`, even a live trainer does without any set-up that it can."""
         if isinstance(method, Added):
             return method.space_from(self.contents(type(method)), direction)
-        problem = self.problem(type(method))
-        return method.space(replace(problem, live=False) if once else problem, direction)
+        return method.space(self._problem_for(method, hurried), direction)
+
+    def fit_roughly(
+        self, method: Method, direction: Direction, hurried: bool = False
+    ) -> Space | None:
+        """None if the method has no quicker way than `fit`."""
+        if isinstance(method, Added):
+            return None
+        return method.rough_space(self._problem_for(method, hurried), direction)
+
+    def get_ready(self, method: Method, direction: Direction) -> None:
+        if not isinstance(method, Added):
+            method.get_ready(self.problem(type(method)), direction)
 
     def problem(self, method: type[Method]) -> Problem:
         """What the method may see: outside the fit, no label and no pairing."""
@@ -82,6 +97,10 @@ class Trainer:
 
     def contents(self, method: type[Added]) -> Contents:
         return self._memo.get(method, lambda: method.read(self.dataset, self.partition))
+
+    def _problem_for(self, method: Method, hurried: bool) -> Problem:
+        problem = self.problem(type(method))
+        return problem.in_a_hurry if hurried else problem
 
     def _arguments(self) -> tuple[Any, ...]:
         return self.encodings, self.partition, self.relevance, self.seed, self.live
@@ -117,6 +136,7 @@ class Trainer:
             live=self.live,
             shared=self._shares_space,
             class_names=self._class_names(method),
+            borrower=self.borrower,
         )
         if not method.transductive:
             return problem

@@ -7,8 +7,8 @@ import numpy as np
 from grmd_gui.common.arrays import Array, Matrix, blocks, dense, unit_rows
 from grmd_gui.common.progress import track
 from grmd_gui.data.splits import stratified_places
-from grmd_gui.methods.calibrated.calibration import best_loss, calibrate
-from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
+from grmd_gui.methods.calibrated.calibration import best_ridge, calibrate
+from grmd_gui.methods.calibrated.kernel_ridge import kernel_ridge
 from grmd_gui.methods.core.classes import is_exclusive
 from grmd_gui.methods.core.steps import apply
 
@@ -54,15 +54,15 @@ def _outputs(view: View, labels: Array, groups: Array, fitted: Array) -> Array:
     if isinstance(rows, np.ndarray):
         width = float(dense(landmarks).var(axis=0, dtype=float).sum()) or 1.0
     held, apart = np.arange(len(fitted)), _held_together(groups[fitted])
-    regression = KernelRidge(rows, landmarks, width, targets - targets.mean(axis=0), held, apart)
-    fits = [regression.fit(ridge, np.zeros_like(targets)) for ridge in RIDGES]
-    exclusive = is_exclusive(targets)
-    coefficients, held_out = min(fits, key=lambda fit: best_loss(fit[1], targets, exclusive))
+    regression = kernel_ridge(rows, landmarks, width, targets - targets.mean(axis=0), held, apart)
+    weights, held_out = regression.fit(
+        best_ridge(regression, RIDGES, targets, is_exclusive(targets))
+    )
 
     outputs = np.zeros(labels.shape, dtype=np.float32)
     outputs[fitted] = held_out
     others = np.setdiff1d(np.flatnonzero(view.is_present), fitted)
-    steps = regression.steps(coefficients)
+    steps = regression.steps(weights)
     for part in track(blocks(len(others), LANDMARKS, 1 << 23), "Predicting"):
         outputs[others[part]] = apply(steps, view.rows(others[part]))
     return outputs

@@ -165,11 +165,12 @@ def _attempt(
 def _result(shared: Experiment, settings: Settings) -> SplitResult:
     # A fresh trainer, so that no method's time is flattered by another's preparation.
     trainer = shared.trainer.fresh()
-    searcher = trainer.prepare(settings.method)
+    trainer.prepare(settings.method)
     settings.method.warm_up()  # imports are no part of training
     start = time.perf_counter()
     spaces = {side: trainer.fit(settings[side], side) for side in DIRECTIONS}
-    seconds = time.perf_counter() - start
+    seconds = time.perf_counter() - start + trainer.borrower.seconds
+    searcher = shared.trainer.prepare(settings.method)
     found = {
         side: shared.scorer.score(searcher, settings[side], spaces[side], side)
         for side in DIRECTIONS

@@ -67,12 +67,25 @@ def sweep(
 ) -> Array:
     """The score at every combination of the axes' values. It sets parameters: never on test."""
     assert validation.scorer.partition.split == "validation"
+    validation.get_ready(method, direction)
     points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     scores = [
         validation.run(method.changed(point), direction, "headline", estimate=True).score
         for point in track(points, "Sweeping parameters")
     ]
     return np.reshape(scores, [len(values) for values in axes.values()])
+
+
+def trace(
+    validation: Experiment, method: Method, direction: Direction, name: str, count: int
+) -> Array:
+    """Rough scores at `count` even steps along one slider."""
+    assert validation.scorer.partition.split == "validation"
+    validation.get_ready(method, direction)
+    values = map(method.parameters()[name].at, np.linspace(0, 1, count))
+    return np.array(
+        [validation.rough_score(method.changed({name: value}), direction) for value in values]
+    )
 
 
 def sensitivity(
@@ -121,7 +134,7 @@ def convergence(experiment: Experiment, method: GrmdMethod, direction: Direction
     constant = method.label_terms(problem, direction)
 
     def measured(u: Array, g: Array) -> tuple[float, float]:
-        space = method.space_of(problem, direction, system, u, g)
+        space = method.space_of(problem, direction, system.query.steps(u), system.gallery.steps(g))
         evaluation = experiment.scorer.score(searcher, method, space, direction, "headline")
         return system.objective(weights, u, g) + constant, evaluation.score
 
@@ -132,4 +145,4 @@ def convergence(experiment: Experiment, method: GrmdMethod, direction: Direction
         track(range(ITERATIONS), "Algorithm 1"), system.alternate(weights, start), strict=False
     )
     objectives, scores = np.array([measured(u, g) for _, (u, g) in steps]).T
-    return Convergence(direction, objectives, scores, *measured(*system.solve_directly(weights)))
+    return Convergence(direction, objectives, scores, *measured(*system.solve(weights)))

@@ -1,6 +1,6 @@
 """Parameter search by cross-validation inside the training split, for the headline measure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -59,6 +59,8 @@ def tune(
         assert fold.scorer.partition.split == "validation"
         fold.trainer.prepare(start.method)
     workers = workers.suited_to(len(folds[0].trainer.dataset), len(folds))
+    if start.method.quick and workers == Workers():  # each process would prepare every fold
+        workers = Workers(1)
     rng, size = np.random.default_rng(folds[0].trainer.seed), len(_tuned(start.i2t))
     scores: dict[Trial, float] = {}
 
@@ -76,8 +78,12 @@ def tune(
             moves = rng.normal(0, _SPREADS[round_ - 1], (count, size))
             trials = [(side, _moved_by(best(side), move)) for move in moves for side in DIRECTIONS]
         new = [trial for trial in dict.fromkeys(trials) if trial not in scores]
-        scores |= _mean_scores(folds, new, workers)
+        scores |= _mean_scores(folds, partial(_rough_scores, start), new, workers)
     winners = {side: best(side) for side in DIRECTIONS}
+    if start.method.quick:  # its scores so far may be rough
+        finalists = [(side, settings[side]) for settings in (start, winners) for side in DIRECTIONS]
+        scores = _mean_scores(folds, _exact_scores, finalists, workers)
+        winners = {side: best(side) for side in DIRECTIONS}
     if folds[0].scorer.relevance == "pair":
         for side in track(DIRECTIONS, "Testing the gain"):
             if not _differ(folds, side, winners[side], start[side]):
@@ -134,22 +140,31 @@ def _moved_by(method: Method, move: Array) -> Method:
 
 
 def _mean_scores(
-    folds: Sequence[Experiment], trials: list[Trial], workers: Workers
+    folds: Sequence[Experiment],
+    score: Callable[[Experiment, list[Trial]], list[float]],
+    trials: list[Trial],
+    workers: Workers,
 ) -> dict[Trial, float]:
     if not trials:
         return {}
-    jobs = [partial(_scores, fold, trials) for fold in folds]
+    jobs = [partial(score, fold, trials) for fold in folds]
     by_fold = dict(track(workers.run(jobs), "Scoring folds", len(jobs)))
     means = np.mean([by_fold[position] for position in sorted(by_fold)], axis=0)
     return dict(zip(trials, means.tolist(), strict=True))
 
 
-def _scores(fold: Experiment, trials: list[Trial]) -> list[float]:
+def _exact_scores(fold: Experiment, trials: list[Trial]) -> list[float]:
+    return [fold.run(method, side, "headline", estimate=True).score for side, method in trials]
+
+
+def _rough_scores(start: Settings, fold: Experiment, trials: list[Trial]) -> list[float]:
+    for direction in DIRECTIONS:
+        fold.trainer.get_ready(start[direction], direction)
     scores = []
     for direction, method in trials:
         check()
         try:
-            scores.append(fold.run(method, direction, "headline", estimate=True).score)
+            scores.append(fold.rough_score(method, direction))
         except np.linalg.LinAlgError:  # an extreme setting; the search moves on
             scores.append(0.0)
     return scores

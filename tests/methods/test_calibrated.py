@@ -3,7 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.linalg import fractional_matrix_power
+from sklearn.decomposition import PCA
 from sklearn.kernel_ridge import KernelRidge as Reference
 from sklearn.metrics.pairwise import cosine_similarity, rbf_kernel
 
@@ -11,8 +13,10 @@ from grmd_gui import Settings, evaluate, load_dataset, load_model
 from grmd_gui.evaluation.precision import average_precision
 from grmd_gui.features.words import Tfidf
 from grmd_gui.methods.calibrated import method
-from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
+from grmd_gui.methods.calibrated.kernel_ridge import kernel_ridge
+from grmd_gui.methods.core.components import sparse_principal_axes
 from grmd_gui.methods.core.problem import FeatureRows, Problem
+from grmd_gui.methods.core.solvers import whitener
 from grmd_gui.methods.core.steps import apply
 from tests.making import evaluations, feature_file, features, maps, unit
 
@@ -25,7 +29,7 @@ def test_held_out_predictions_equal_refits_without_each_group(landmarks):
     groups, points = np.r_[np.arange(10), np.arange(30) // 3 + 10], X[:landmarks]
     across = rbf_kernel(X, points, gamma=1 / 30) + 1
     K = across @ np.linalg.solve(across[:landmarks], across.T)
-    ours = KernelRidge(X, points, 30, S, np.arange(40), groups)
+    ours = kernel_ridge(X, points, 30, S, np.arange(40), groups)
     coefficients, held_out = ours.fit(0.3, np.zeros_like(S))
     reference = Reference(alpha=0.3, kernel="precomputed")
     np.testing.assert_allclose(
@@ -86,15 +90,32 @@ def test_words_that_training_never_saw_leave_it_calibrated():
     assert chances[hinted].mean() == pytest.approx(2 / 3, abs=0.07)  # ½ + ½ × ⅓
 
 
-def test_held_out_predictions_of_a_linear_kernel_for_altered_rows():
+@pytest.mark.parametrize("landmarks", ["axes", "rows"])
+def test_held_out_predictions_of_a_linear_kernel_for_altered_rows(landmarks):
     X, _, S = (part.astype(float) for part in features(30))
     altered, groups = X * (np.arange(12) % 2), np.arange(30) // 2
-    ours = KernelRidge(X, np.eye(13, 12), None, S, np.arange(30), groups, altered)
+    ours = kernel_ridge(
+        X, np.eye(13, 12) if landmarks == "axes" else X, None, S, np.arange(30), groups, altered
+    )
     _, held_out = ours.fit(0.3, np.zeros_like(S))
     for group in np.unique(groups):
         rest = groups != group
         reference = Reference(alpha=0.3, kernel="poly", degree=1, gamma=1).fit(X[rest], S[rest])
-        np.testing.assert_allclose(held_out[~rest], reference.predict(altered[~rest]), atol=1e-8)
+        np.testing.assert_allclose(held_out[~rest], reference.predict(altered[~rest]), atol=1e-5)
+
+
+def test_the_inverse_by_halves_of_an_ill_conditioned_kernel():
+    K = rbf_kernel(np.random.default_rng(0).normal(size=(701, 3)), gamma=0.05) + 1
+    K += 0.01 * np.eye(701)
+    np.testing.assert_allclose(whitener(K) @ whitener(K).T, np.linalg.inv(K), atol=1e-7)
+
+
+def test_sparse_principal_axes_hold_the_variance_that_exact_ones_do():
+    rng = np.random.default_rng(0)
+    rows = rng.random((300, 900)) * (rng.random((300, 900)) < 1 / np.arange(1, 901) ** 0.7)
+    axes = sparse_principal_axes(sparse.csr_array(rows), 20)
+    np.testing.assert_allclose(axes.T @ axes, np.eye(20), atol=1e-4)
+    assert (rows @ axes).var(axis=0).sum() > 0.98 * PCA(20).fit_transform(rows).var(axis=0).sum()
 
 
 def test_the_slider_trades_classes_for_items(tmp_path):

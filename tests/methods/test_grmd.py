@@ -8,7 +8,9 @@ from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from grmd_gui import GRMD, InputError, Settings, load_dataset
 from grmd_gui.methods.core import neighbours
-from grmd_gui.methods.core.problem import FeatureRows, Problem
+from grmd_gui.methods.core.problem import FeatureRows, Problem, if_prepared
+from grmd_gui.methods.core.steps import Mix
+from grmd_gui.methods.grmd import bases, solving
 from grmd_gui.methods.grmd.method import GrmdMethod, Uncoupled
 from grmd_gui.studies.comparison import Protocol
 from tests.making import features, maps, unit
@@ -28,14 +30,14 @@ def laplacian(A, k=10):
     return np.eye(len(A)) - W / np.sqrt(np.outer(W.sum(axis=1), W.sum(axis=1)))
 
 
-def dense_solve(X, Y, S, direction, lam, alpha, beta1, beta2):
+def dense_solve(X, Y, S, direction, lam, alpha, beta1, beta2, k=10):
     """Both stationarity conditions as one linear system."""
     way = 1 if direction == "i2t" else -1
     (A, B), (on_a, on_b) = (unit(X), unit(Y))[::way], (beta1, beta2)[::way]
     p, q = A.shape[1], B.shape[1]
     system = np.block(
         [
-            [A.T @ A + alpha * A.T @ laplacian(A) @ A + on_a * np.eye(p), -lam * A.T @ B],
+            [A.T @ A + alpha * A.T @ laplacian(A, k) @ A + on_a * np.eye(p), -lam * A.T @ B],
             [-lam * B.T @ A, lam * B.T @ B + on_b * np.eye(q)],
         ]
     )
@@ -59,9 +61,74 @@ def test_both_solvers_agree_with_a_dense_solve_at_every_corner(shape, several):
     problems = [Problem(FeatureRows(X), FeatureRows(Y), S > 0, live=live) for live in (False, True)]
     for corner, direction in product([(0.4, 0.2, 0.3, 1.0), *CORNERS], ("i2t", "t2i")):
         expected = dense_solve(X, Y, S, direction, *corner)
-        method = GrmdMethod(**dict(zip(("lam", "alpha", "beta1", "beta2"), corner, strict=True)))
         for problem in problems:
-            assert_close(projections(method.fit(problem, direction)), expected)
+            assert_close(projections(at(corner).fit(problem, direction)), expected)
+
+
+def decaying(n, p, q, c=4):
+    """Features whose variance falls off, as a network's does."""
+    X, Y, S = features(n, p, q, c)
+    return X * np.arange(1, p + 1) ** -0.6, Y * np.arange(1, q + 1) ** -0.6, S
+
+
+def at(corner, **more):
+    return GrmdMethod(**dict(zip(("lam", "alpha", "beta1", "beta2"), corner, strict=True)), **more)
+
+
+@pytest.mark.parametrize("direction", ["i2t", "t2i"])
+@pytest.mark.parametrize("shape", [(330, 420, 310), (400, 320, 3)])
+def test_the_reduced_basis_is_close_everywhere_and_a_start_for_exact_solves(shape, direction):
+    X, Y, S = decaying(*shape)
+    S = np.column_stack([S, np.zeros(len(S), bool)])  # a class with no training item
+    problem = Problem(FeatureRows(X), FeatureRows(Y), S, live=True)
+    GrmdMethod().get_ready(problem, direction)
+    rng = np.random.default_rng(0)
+    near = [(0.4, 0.2, 0.3, 1.0) * 2 ** rng.uniform(-1, 1, 4) for _ in range(4)]
+    far = [(0.9, 0.2, 0.3, 1), (0.4, 5, 0.3, 1), (0.4, 0.2, 1e-3, 1), (0.4, 0.2, 0.3, 50)]
+    for corner, tolerance in [*product(near, [2e-3]), *product(far, [0.06])]:
+        rough = at(corner).rough_space(problem, direction)
+        assert isinstance(rough.image[-1], Mix)
+        U, V = dense_solve(X, Y, S, direction, *corner)
+        found = problem.images.through(rough.image), rough.embed("text", Y)
+        assert_close(found, (unit(X) @ U, unit(Y) @ V), tolerance)
+    for corner in [*near, *(corner for corner in CORNERS if corner[1])]:
+        expected = dense_solve(X, Y, S, direction, *corner)
+        assert_close(projections(at(corner).fit(problem, direction)), expected)
+
+
+@pytest.mark.parametrize("direction", ["i2t", "t2i"])
+def test_a_hurried_fit_makes_no_eigenbasis_and_a_new_k_no_graph_term(direction, monkeypatch):
+    monkeypatch.setattr(solving, "_SLOW_FROM", 300)
+    X, Y, S = decaying(400, 350, 320)
+    problem = Problem(FeatureRows(X), FeatureRows(Y), S, live=True)
+    usual = 0.4, 0.2, 0.3, 1.0
+    expected = dense_solve(X, Y, S, direction, *usual)
+    assert_close(projections(at(usual).fit(problem.in_a_hurry, direction)), expected)
+    assert not if_prepared(problem, solving._iteration, direction, "unit")
+    moved = 0.45, 0.2, 0.4, 1.0
+    rough = at(moved).rough_space(problem.in_a_hurry, direction)
+    assert_close(projections(rough), dense_solve(X, Y, S, direction, *moved), 0.05)
+
+    at(usual).get_ready(problem, direction)
+    other = at(usual, k=3)
+    expected = dense_solve(X, Y, S, direction, *usual, k=3)
+    assert_close(projections(other.fit(problem.in_a_hurry, direction)), expected)
+    assert not if_prepared(problem, solving._graph_term, other.shape(direction))
+
+
+@pytest.mark.parametrize("scaling", ["unit", "none"])
+def test_wide_sparse_features_are_solved_without_a_basis(scaling, monkeypatch):
+    X, _, S = features(200, 30)
+    rng = np.random.default_rng(0)
+    Y = rng.random((200, 600)) * (rng.random((200, 600)) < 2 / np.arange(2, 602) ** 0.8)
+    problem = Problem(FeatureRows(X), FeatureRows(sparse.csr_array(Y)), S)
+    direct = Problem(FeatureRows(X.astype(float)), FeatureRows(Y), S)
+    monkeypatch.setattr(solving, "_SPARSE_UP_TO", 100)
+    for corner, direction in product([(0.4, 0.2, 0.3, 1.0), *CORNERS], ("i2t", "t2i")):
+        method = at(corner, scaling=scaling)
+        expected = projections(method.fit(direct, direction))
+        assert_close(projections(method.fit(problem, direction)), expected)
+    assert not if_prepared(problem, bases.basis, "text", scaling, False)
 
 
 def test_the_estimator():
@@ -95,7 +162,9 @@ def test_algorithm_1_descends_to_the_direct_solution():
     ]
     assert (np.diff(objectives) < 1e-9).all()
     U, V = dense_solve(X, Y, S, "i2t", 0.4, 0.2, 0.3, 1.0)
-    assert_close(projections(method.space_of(problem, "i2t", system, *steps[-1])), (U, V))
+    u, g = steps[-1]
+    space = method.space_of(problem, "i2t", system.query.steps(u), system.gallery.steps(g))
+    assert_close(projections(space), (U, V))
     A, B, L, S = unit(X) @ U, unit(Y) @ V, laplacian(unit(X)), S * 1.0
     fits = 0.4 * ((A - B) ** 2).sum() + 0.6 * ((A - S) ** 2).sum()
     paper = fits + 0.2 * np.trace(A.T @ L @ A - S.T @ L @ S) + 0.3 * (U**2).sum() + (V**2).sum()
@@ -120,6 +189,17 @@ def test_neighbours_exact_and_approximate():
     for items in (X - 1000, sparse.csr_array(X - 1000)):
         found = neighbours.approximate(items, 10)[0]
         assert (found[:, :, None] == true[:, None]).any(axis=2).mean() > 0.95
+
+
+def test_neighbours_that_float32_cannot_tell_apart():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40, 6)).repeat(8, axis=0) + 1e-6 * rng.normal(size=(320, 6))
+    X[:5] += 9  # so that only some rows are in doubt
+    distances = np.linalg.norm(X[:, None] - X, axis=2) + np.diag(np.full(320, np.inf))
+    for reach in (3, 20):
+        found = neighbours.Neighbourhoods(X, reach).nearest(3)[0]
+        lengths = np.take_along_axis(distances, found, axis=1)
+        np.testing.assert_allclose(np.sort(lengths), np.sort(distances)[:, :3], rtol=0.02)
 
 
 def test_approximate_neighbours_are_distinct_others_even_where_the_cells_hold_too_few():

@@ -147,6 +147,31 @@ def test_a_large_problem_is_estimated_from_a_fixed_sample(tmp_path, monkeypatch)
     assert rough.map == pytest.approx(exact.merits[:50].mean())
 
 
+@pytest.mark.parametrize("cutoffs", [(), (50,)])
+def test_a_drag_estimates_the_change_better_than_a_sample_does_the_level(
+    tmp_path, monkeypatch, cutoffs
+):
+    monkeypatch.setattr(scorer, "_FRAME_CELLS", 30_000)
+    monkeypatch.setattr(scorer, "_FRAME_GALLERY", 500)
+    dataset = load_dataset(feature_file(tmp_path / "a.npz", *features(1500, 40, 30, 5, noise=3)))
+    experiment = Protocol(gallery="train", cutoffs=cutoffs).experiment(dataset, live=True)
+    start = Settings.of().i2t
+    anchor, errors, plain_errors = experiment.run(start, "i2t", "window"), [], []
+    assert experiment.follow(anchor, start).score == pytest.approx(anchor.score, abs=1e-6)
+    for values in ({"beta2": 30}, {"lambda": 0.6}, {"alpha": 1}, {"beta1": 10}):
+        method = start.changed(values)
+        rough, exact = experiment.follow(anchor, method), experiment.run(method, "i2t", "window")
+        assert rough.measures.estimated
+        assert rough.ranking(400).order.tolist() == exact.ranking(400).order.tolist()
+        assert 0 <= rough.merits.min() <= rough.merits.max() <= 1
+        np.testing.assert_allclose(rough.measures.pr_curve, exact.measures.pr_curve, atol=0.03)
+        errors.append(abs(rough.score - exact.score))
+        count = len(experiment.scorer.frame_tasks["i2t"].queries)
+        plain_errors.append(abs(exact.merits[:count].mean() - exact.score))
+    assert max(errors) < 0.01
+    assert sum(errors) < sum(plain_errors) / 2
+
+
 def test_attribute_queries(shapes):
     finder = AttributeSearch(Protocol().trainer(shapes))
     found = finder.search(["Blue", "square"])

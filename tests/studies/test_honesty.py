@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +10,13 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from grmd_gui import InputError, Settings, load_dataset, load_model, save_model, train
+from grmd_gui.methods.core import standard
 from grmd_gui.methods.core.solvers import joint, regression
 from grmd_gui.methods.core.standard import Projection, ridge
 from grmd_gui.methods.core.steps import Step
 from grmd_gui.studies import comparison
 from grmd_gui.studies.comparison import Entry, Protocol, compare
+from grmd_gui.studies.entries import entries_for
 from grmd_gui.studies.parallel import Workers
 from tests.making import feature_file, features, thirds
 
@@ -109,6 +112,21 @@ def test_overlap_with_a_files_own_validation_split_is_told(grmd, tmp_path):
     assert "splits overlap" not in grmd("evaluate", path)
 
 
+def test_methods_share_their_principal_components_but_each_is_charged(tmp_path, monkeypatch):
+    clock, real = [0], standard.principal_axes
+
+    def taking_a_minute(*arguments):
+        clock[0] += 60
+        return real(*arguments)
+
+    monkeypatch.setattr(standard, "principal_axes", taking_a_minute)
+    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
+    dataset = load_dataset(feature_file(tmp_path / "a.npz", *features(120, 200)))
+    table = compare(dataset, entries_for("cca,gmlda,grmd,jfssl"), Protocol(), Workers(1))
+    assert [entry.done[0].seconds for entry in table.entries] == [60, 60, 0, 60]
+    assert clock == [60]
+
+
 def test_training_time_holds_no_import(features_path):
     script = (
         "import sys, types, grmd_gui as g; from grmd_gui.studies import comparison as c\n"
@@ -117,7 +135,7 @@ def test_training_time_holds_no_import(features_path):
         "table = c.compare(g.load_dataset(sys.argv[1]), entries, c.Protocol())\n"
         "print(table.entries[0].done[0].seconds)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script, features_path]).strip() == b"0"
+    assert subprocess.check_output([sys.executable, "-c", script, features_path]).strip() == b"0.0"
 
 
 @dataclass(frozen=True)

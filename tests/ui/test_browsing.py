@@ -110,10 +110,12 @@ def test_closing_during_a_solve_exits_cleanly():
     assert "Traceback" not in run.stderr
 
 
-def test_an_estimate_is_marked_and_replaced_at_rest(qtbot, opened, noisy_path, monkeypatch):
-    monkeypatch.setattr("grmd_gui.models.scorer._ESTIMATE_CELLS", 100)
+@pytest.mark.parametrize("limit", ["_ESTIMATE_CELLS", "_FRAME_CELLS"])
+def test_an_estimate_is_marked_and_replaced_at_rest(qtbot, opened, noisy_path, monkeypatch, limit):
+    monkeypatch.setattr(f"grmd_gui.models.scorer.{limit}", 100)
     window = opened(noisy_path)
-    window.set_split("test")
+    with qtbot.waitSignal(window.results_shown):
+        window.set_split("test")
     with qtbot.waitSignal(window.results_shown):
         window.set_parameter("beta1", 4)
     assert "≈" in window.frame.parameters.score.value.text()

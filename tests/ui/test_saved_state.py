@@ -161,5 +161,6 @@ def test_state_of_format_1_opens_whole(qtbot, opened):
         assert names(window) == {"mine"} and not window.frame.curves.curve.isVisible()
         assert "may be optimistic" in window.frame.parameters.score.notices.text()
         for run, old in zip(window.state.history.runs, saved["runs"], strict=True):
-            assert [set(maps) for maps in run.scores.values()] == [set(old["maps"])]
+            # Once the window has rested, the run also has its score on today's split.
+            assert set(next(iter(run.scores.values()))) == set(old["maps"])
         window.close()

@@ -33,7 +33,7 @@ class MatchGraph(Method):
     name, title = "match-graph", "Match graph"
     source, fidelity = "Kim et al., 2012", "reconstructed"
     directed = False
-    late_imports = ("scipy.sparse",)
+    late_imports = ("scipy.sparse.csgraph",)
     max_pairs = DENSE_PAIRS
 
     rounds: int = number(5, 1, 20, "Rounds", "More spend more comparisons.", "linear", tuned=False)
@@ -82,14 +82,26 @@ def _grown(
 
 def _proposals(confidence: Array, closeness: Array, tested: Array) -> Array:
     """(n, n) bool, symmetric: each node with its two untested partners of highest confidence."""
-    best = np.argpartition(np.where(tested, np.inf, -confidence - closeness), 1)[:, :2]
+    merits, nodes = np.where(tested, -np.inf, confidence + closeness), np.arange(len(tested))
     proposed = np.zeros_like(tested)
-    np.put_along_axis(proposed, best, True, axis=1)
+    for _ in range(2):
+        best = merits.argmax(axis=1)
+        proposed[nodes, best], merits[nodes, best] = True, -np.inf
     return (proposed | proposed.T) & ~tested
 
 
 def _diffusion(edges: Array, a: float) -> Array:
-    """(1 − a)(I − aŴ)⁻¹, where Ŵ = D^(−½) W D^(−½) and W is 1 at the edges."""
-    scale = 1 / np.sqrt(edges.sum(axis=1).clip(min=1))
-    system = ridged(np.where(edges, -a * scale, 0) * scale[:, None], 1)
-    return (1 - a) * np.linalg.inv(system)
+    """(1 − a)(I − aŴ)⁻¹, where Ŵ = D^(−½) W D^(−½) and W is 1 at the edges.
+
+    Nothing diffuses between parts that no edge joins, so each part is inverted alone.
+    """
+    from scipy.sparse import csgraph, csr_array
+
+    count, part_of = csgraph.connected_components(csr_array(edges), directed=False)
+    result = np.zeros(edges.shape)
+    for part in range(count):
+        inside = np.ix_(part_of == part, part_of == part)
+        scale = 1 / np.sqrt(edges[inside].sum(axis=1).clip(min=1))
+        system = ridged(np.where(edges[inside], -a * scale, 0) * scale[:, None], 1)
+        result[inside] = (1 - a) * np.linalg.inv(system)
+    return result

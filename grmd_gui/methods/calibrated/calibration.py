@@ -1,10 +1,14 @@
 """From held-out regression outputs to class probabilities."""
 
+from collections.abc import Callable, Sequence
+from functools import cache
+
 import numpy as np
 
 from grmd_gui.common.arrays import Array
+from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
 from grmd_gui.methods.core.classes import log_loss
-from grmd_gui.methods.core.steps import Function, Join, Linear, Steps
+from grmd_gui.methods.core.steps import Function, Join, Linear, Standardise, Steps
 
 KNEES = (0.15, 0.35)  # outputs above these may count for more, or for less
 MIXING_PENALTY = 0.3
@@ -12,6 +16,8 @@ MIXING_CLASSES = 128  # beyond this, a weight for every pair of classes is too m
 # What scores by name must take off the log loss: more than luck would, once in a thousand times,
 # and a share of it that tells on a ranking. A word that some names have in common takes off less.
 NAMES_GAIN, NAMES_SHARE = 5.0, 0.06
+_SCALES = np.geomspace(2, 30, 16).tolist()  # from outputs to logits
+_MOST_CELLS = 1 << 21  # items × classes to calibrate on
 
 
 def _prior_logits(S: Array, exclusive: bool) -> Array:
@@ -19,12 +25,34 @@ def _prior_logits(S: Array, exclusive: bool) -> Array:
     return np.log(prior if exclusive else prior / (1 - prior))
 
 
-def best_loss(outputs: Array, S: Array, exclusive: bool) -> float:
-    """The log loss at about the best temperature: a quick way to rank candidates."""
-    offset = _prior_logits(S, exclusive)
-    return min(
-        log_loss(outputs * scale + offset, S, exclusive)[0] for scale in np.geomspace(2, 30, 16)
-    )
+def best_ridge(
+    regression: KernelRidge, ridges: Sequence[float], S: Array, exclusive: bool
+) -> float:
+    """The one whose held-out outputs for the labels S have the least log loss, at about their best
+    temperature."""
+    offset = _prior_logits(S, exclusive).astype(np.float32)
+
+    @cache
+    def loss(ridge: float) -> float:
+        outputs = regression.trial(ridge).astype(np.float32)
+        labels = S[: len(outputs)].astype(np.float32)
+
+        @cache
+        def at(scale: float) -> float:
+            return log_loss(outputs * scale + offset, labels, exclusive)[0]
+
+        return at(_downhill(_SCALES, at))
+
+    return _downhill(ridges, loss)
+
+
+def _downhill(values: Sequence[float], loss: Callable[[float], float]) -> float:
+    """The bottom of a loss that has one valley, by walking from the middle."""
+    at = len(values) // 2
+    for step in (-1, 1):
+        while 0 <= at + step < len(values) and loss(values[at + step]) < loss(values[at]):
+            at += step
+    return values[at]
 
 
 def names_help(outputs: Array, by_name: Array, S: Array, exclusive: bool) -> bool:
@@ -48,15 +76,19 @@ def _calibrated(outputs: Array, S: Array, exclusive: bool) -> tuple[Steps, float
     from scipy.optimize import minimize
 
     c = S.shape[1]
-    regressed = np.eye(outputs.shape[1], c)
-    bends = ((Linear(regressed, np.full(c, -knee)), Function("relu")) for knee in KNEES)
+    regressed = () if outputs.shape[1] == c else (Linear(np.eye(outputs.shape[1], c)),)
+    bends = (
+        (*regressed, Standardise.adding(np.full(c, -knee)), Function("relu")) for knee in KNEES
+    )
     expand = Join(((), *bends))
+    prior = _prior_logits(S, exclusive)
+    outputs, S = outputs[: _MOST_CELLS // c], S[: _MOST_CELLS // c]
     terms = expand(outputs).reshape(len(S), -1, c)
     count = terms.shape[1]
     mixed = c if c <= MIXING_CLASSES else 0
     start = np.zeros(count + c + mixed * c)
     start[0] = 6
-    start[count : count + c] = _prior_logits(S, exclusive)
+    start[count : count + c] = prior
     penalties = np.repeat([0.01, 2.0, MIXING_PENALTY], [count, c, mixed * c])
 
     def parts(flat: Array) -> tuple[Array, Array, Array]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grmd_gui.common.arrays import Array
-from grmd_gui.methods.calibrated.calibration import best_loss, calibrate, names_help
+from grmd_gui.methods.calibrated.calibration import best_ridge, calibrate, names_help
 from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
 from grmd_gui.methods.core.classes import is_exclusive
 from grmd_gui.methods.core.steps import Join, Linear, Steps, apply
@@ -23,26 +23,22 @@ class Classifier:
     def __init__(self, regression: KernelRidge, S: Array, held: Array) -> None:
         """`regression` is onto the centred labels S, and predicts the rows `held`."""
         self._regression, self._exclusive, self._labels = regression, is_exclusive(S), S[held]
-        self._ridge = min(RIDGES, key=self._loss)
+        self._ridge = best_ridge(regression, RIDGES, self._labels, self._exclusive)
         self._by_name: tuple[Linear, Array] | None = None
 
     def offer_names(self, step: Linear, held_rows: Array) -> bool:
         """Takes the scores by name that `step` gives as a second input, if they help."""
-        _, outputs = self._regression.fit(self._ridge, np.zeros_like(self._labels))
+        _, outputs = self._regression.fit(self._ridge)
         scores = step(held_rows)
         if names_help(outputs, scores, self._labels, self._exclusive):
             self._by_name = step, scores
         return self._by_name is not None
 
-    def _loss(self, ridge: float) -> float:
-        _, outputs = self._regression.fit(ridge, np.zeros_like(self._labels))
-        return best_loss(outputs, self._labels, self._exclusive)
-
     def fit(self, teacher: Array | None = None, trust: float = 0.0) -> Probabilities:
         """The targets move by `trust` towards the other modality's probabilities, `teacher`."""
-        change = trust * ((self._labels if teacher is None else teacher) - self._labels)
-        coefficients, outputs = self._regression.fit(self._ridge, change)
-        steps = self._regression.steps(coefficients)
+        change = None if teacher is None else trust * (teacher - self._labels)
+        weights, outputs = self._regression.fit(self._ridge, change)
+        steps = self._regression.steps(weights)
         if self._by_name:
             step, scores = self._by_name
             steps, outputs = (Join((steps, (step,))),), np.hstack([outputs, scores])

@@ -3,11 +3,12 @@
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix, dense, unit_rows
-from grmd_gui.methods.core.components import principal_axes
+from grmd_gui.methods.core.components import principal_axes, sparse_principal_axes
 from grmd_gui.methods.core.solvers import canonical
 from grmd_gui.methods.core.steps import Linear
 
 _COMPONENTS, _RIDGE = 256, 0.003
+_DENSE_CELLS = 1 << 23  # the most that sparse rows are made dense for
 _DAMPING = 200  # halves a direction that holds 1.5% of the variance in partners' differences
 _PRIOR_PAIRS = 30  # statistics of fewer pairs than this count for under half
 
@@ -15,10 +16,15 @@ _PRIOR_PAIRS = 30  # statistics of fewer pairs than this count for under half
 def reduction(rows: Matrix) -> Linear:
     """Onto the leading principal axes, centred and at a total variance of 1."""
     mean = rows.mean(axis=0, dtype=float)
-    centred = dense(rows) - mean
-    axes = principal_axes(centred, _COMPONENTS)
-    axes = axes / (np.sqrt((centred @ axes).var(axis=0).sum()) or 1)
-    return Linear(axes, -mean @ axes)
+    if isinstance(rows, np.ndarray) or rows.shape[0] * rows.shape[1] <= _DENSE_CELLS:
+        rows = dense(rows)
+        axes = principal_axes(rows - mean.astype(rows.dtype), _COMPONENTS)
+    else:
+        axes = sparse_principal_axes(rows, _COMPONENTS)
+    axes /= (
+        np.sqrt((rows @ axes.astype(rows.dtype, copy=False)).var(axis=0, dtype=float).sum()) or 1
+    )
+    return Linear(axes, -mean.astype(axes.dtype) @ axes)
 
 
 def item_maps(X: Array, Y: Array, count: int) -> tuple[Linear, Linear]:

@@ -12,7 +12,7 @@ from grmd_gui.methods.calibrated.classifier import Classifier
 from grmd_gui.methods.calibrated.held_out import Fold, Pairs, partner_weight, starting_weight
 from grmd_gui.methods.calibrated.inputs import Inputs, inputs, uses_shared_space
 from grmd_gui.methods.calibrated.item_term import item_maps, reduction, shared_maps
-from grmd_gui.methods.calibrated.kernel_ridge import KernelRidge
+from grmd_gui.methods.calibrated.kernel_ridge import kernel_ridge
 from grmd_gui.methods.calibrated.names import name_scores
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import AUTO, number
@@ -89,7 +89,7 @@ def _trained(problem: Problem) -> _Trained:
 
     classifiers, targets = [], S - S.mean(axis=0)
     for side in track((images, texts), "Fitting kernels"):
-        regression = KernelRidge(
+        regression = kernel_ridge(
             side.rows, side.landmarks, side.width, targets, held, groups[held], side.as_new
         )
         classifiers.append(Classifier(regression, S, held))

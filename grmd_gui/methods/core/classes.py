@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, softmax
+from grmd_gui.common.arrays import Array
 from grmd_gui.common.learners import learning
 from grmd_gui.methods.core.solvers import joint
 from grmd_gui.methods.core.steps import Function, Linear, Steps
@@ -57,8 +57,12 @@ def class_roughness(S: Array, X: Array) -> Array:
 def log_loss(logits: Array, S: Array, exclusive: bool) -> tuple[float, Array]:
     """The total over the items, and its gradient."""
     if exclusive:
-        chances = softmax(logits)
-        return -float(np.vdot(S, np.log(chances + 1e-30))), chances - S
+        logits = logits - logits.max(axis=1, keepdims=True)
+        slope = np.exp(logits)
+        totals = slope.sum(axis=1, keepdims=True)
+        slope /= totals
+        slope -= S
+        return float(np.log(totals).sum() - np.vdot(S, logits)), slope
     return float((np.logaddexp(0, logits) - S * logits).sum()), (1 + np.tanh(logits / 2)) / 2 - S
 
 
@@ -85,6 +89,7 @@ def _fitted(X: Array, classes: Array, C: float) -> tuple[Array, Array]:
     with learning():
         from sklearn.linear_model import LogisticRegression
 
+    X = X.astype(np.float32)  # twice as quick, and far finer than the solver's tolerance
     model = LogisticRegression(C=C, max_iter=_STEPS, warm_start=True)
     for _ in range(_ROUNDS):
         with learning():

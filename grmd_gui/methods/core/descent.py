@@ -56,7 +56,7 @@ def triplets(labels: Array, size: int, rng: np.random.Generator) -> Iterator[Arr
         negative, related = query.copy(), np.ones(query.shape, dtype=bool)
         for _ in range(8):
             negative[related] = rng.integers(len(labels), size=related.sum())
-            related[:] = (packed[query] & packed[negative]).any(axis=-1)
+            related[related] = (packed[query[related]] & packed[negative[related]]).any(axis=-1)
         for batch, skip in zip(np.stack([query, positive, negative], 1), related, strict=True):
             yield batch[:, ~skip]
 

@@ -59,6 +59,13 @@ class Method(ABC):
         """`fit`, remembered, and shared by both directions if the method is not `directed`."""
         return _fitted(problem, self, direction if self.directed else "i2t")
 
+    def get_ready(self, problem: Problem, direction: Direction) -> None:  # noqa: B027  (optional)
+        """Any slow set-up that makes refits quick, for a caller who has time to spare."""
+
+    def rough_space(self, problem: Problem, direction: Direction) -> Space | None:
+        """Close to `space` and far quicker, to show while a slider moves; None if there is none."""
+        return None
+
     @classmethod
     def warm_up(cls) -> None:
         """Import now what a fit would, so that timing the fit does not count the imports."""

@@ -15,7 +15,7 @@ _SKETCH = 96  # dimensions that the approximate search runs in
 
 def squared_distances(rows: Matrix, points: Matrix) -> Array:
     """(len(rows), len(points))."""
-    distances = rows @ points.T if isinstance(points, np.ndarray) else (points @ dense(rows).T).T
+    distances = dense(rows @ points.T)
     distances *= -2
     distances += squared_lengths(points)
     distances += squared_lengths(rows)[:, None]
@@ -62,7 +62,7 @@ class Neighbourhoods:
         # Working in an order set by content keeps the file's order from settling ties.
         mixture = np.random.default_rng(0).normal(size=width)
         self._order = np.argsort(
-            np.concatenate([items[part] @ mixture for part in blocks(size, width)])
+            np.concatenate([items[part] @ mixture for part in blocks(size, items.size // size)])
         )
         rough = items[self._order]
         if isinstance(rough, np.ndarray):
@@ -83,17 +83,17 @@ class Neighbourhoods:
         found, squared = self._found[:, :count].copy(), self._squared[:, :count].astype(float)
         if self._lengths is not None:
             margin = 4e-6 * (self._lengths + squared[:, -1])
-            unsure = np.flatnonzero(
-                (self._squared[:, count] - squared[:, -1] <= margin)[self._order]
-            )
-            if len(unsure):
+            is_close = self._squared[:, count:] - squared[:, -1:] <= margin[:, None]
+            if len(unsure := np.flatnonzero(is_close[:, 0])):
+                # Unless a tie runs past the reach, the true neighbours are among those found.
+                among = np.zeros(len(found), bool) | is_close[:, -1].any()
+                among[unsure] = among[self._found[unsure]] = True
+                rows = self._order[among[self._order]]
+                asking = np.flatnonzero(is_close[rows, 0])
                 near, distances = _search(
-                    self._items[self._order].astype(float, copy=False), unsure, count
+                    self._items[rows].astype(float, copy=False), asking, count
                 )
-                found[self._order[unsure]], squared[self._order[unsure]] = (
-                    self._order[near],
-                    distances,
-                )
+                found[rows[asking]], squared[rows[asking]] = rows[near], distances
         return found, np.sqrt(squared.clip(min=0))
 
 
@@ -101,8 +101,10 @@ def _search(points: Matrix, rows: Array, count: int) -> tuple[Array, Array]:
     """The nearest other points to these of them, in order, and the squared distances."""
     size = points.shape[0]
     found, values = np.empty((len(rows), count), int), np.empty((len(rows), count), points.dtype)
-    whole = len(rows) == size < 11_000  # NumPy halves the work for a matrix times its transpose
-    parts = [slice(None)] if whole else blocks(len(rows), max(points.shape), 1 << 24)
+    # NumPy halves the work for a matrix times its transpose.
+    whole = isinstance(points, np.ndarray) and len(rows) == size < 11_000
+    cells = 1 << 24 if isinstance(points, np.ndarray) else 1 << 22
+    parts = [slice(None)] if whole else blocks(len(rows), max(size, points.size // size), cells)
     for part in track(parts, "Finding neighbours"):
         squared = squared_distances(points if whole else points[rows[part]], points)
         squared[np.arange(len(squared)), rows[part]] = np.inf

@@ -1,16 +1,18 @@
 """Everything that a method may see, and a memory for the work that its refits share."""
 
+import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Matrix, Modality, blocks
+from grmd_gui.common.borrowing import Borrower
 from grmd_gui.common.copies import Copies, copies_in
 from grmd_gui.common.memo import Memo
-from grmd_gui.methods.core.steps import Steps, apply, fused
+from grmd_gui.methods.core.steps import Linear, Steps, apply, fused
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,6 +31,7 @@ class FeatureRows:
         self._features, self._rows = features, rows
         self.count: int = features.shape[0] if rows is None else len(rows)
         self.width: int = features.shape[1]
+        self.is_sparse = not isinstance(features, np.ndarray)
         self._passes = Memo(10)
         self._copies: Copies | None = None
 
@@ -44,7 +47,7 @@ class FeatureRows:
 
     def in_blocks(self) -> Iterator[tuple[slice, Matrix]]:
         """Positions and their features, so that nothing is copied whole."""
-        for part in blocks(self.count, self.width):
+        for part in blocks(self.count, self._features.size // max(1, self._features.shape[0])):
             yield part, self.at(part)
 
     def sample(self, count: int) -> Matrix:
@@ -58,7 +61,7 @@ class FeatureRows:
     def are_counts(self) -> bool:
         """Whether they look like a bag of words, however weighted: sparse, or small natural
         numbers, or mostly at their column's lowest value, which stands for an absent word."""
-        if not isinstance(self._features, np.ndarray):
+        if self.is_sparse:
             return True
         sample = self.at(slice(None, None, 1 + self.count // 1000))
         repeats = (sample == sample.min(axis=0)).sum(axis=0) - 1
@@ -66,12 +69,15 @@ class FeatureRows:
         return bool(repeats.mean() > 0.6 * (len(sample) - 1) or natural.all())
 
     def through(self, steps: Steps) -> Matrix:
-        if self.count > _MANY:  # too large to keep a copy between two linear steps
-            steps = fused(steps)
-        if len(steps) > 1 and not (self._lean and self.count > _MANY):
-            before = self.through(steps[:-1])
-            return self._passes.get(steps, lambda: apply(steps[-1:], before))
-        return self._passes.get(steps, lambda: apply(steps, self._features, self._rows))
+        kept = len(steps) - 1  # the steps whose result is remembered too
+        if self.count > _MANY:  # too many to keep a copy between two linear steps
+            while kept > 0 and all(isinstance(step, Linear) for step in steps[kept - 1 : kept + 1]):
+                kept -= 1
+            kept = 0 if self._lean else kept
+        if kept > 0:
+            before = self.through(steps[:kept])
+            return self._passes.get(steps, lambda: apply(fused(steps[kept:]), before))
+        return self._passes.get(steps, lambda: apply(fused(steps), self._features, self._rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +92,19 @@ class Problem:
     parts: int = 1  # features are this many equal runs of columns: the item, then its patches
     seed: int = 0
     live: bool = False  # many refits will follow, so a slower set-up pays
+    hurried: bool = False  # but someone waits for this fit, so it does without what is not ready
     shared: bool = False  # image and text features are known to lie in one space
     class_names: Array | None = None  # (c, d) unit rows in that space, for a method that asks
+    borrower: Borrower = field(default_factory=Borrower)  # of what other methods have prepared
     memos: dict[Any, Memo] = field(default_factory=dict)
 
     def items(self, modality: Modality) -> FeatureRows:
         return self.images if modality == "image" else self.texts
+
+    @cached_property
+    def in_a_hurry(self) -> "Problem":
+        """It shares what is prepared."""
+        return replace(self, hurried=True)
 
     @cached_property
     def targets(self) -> Array:
@@ -128,3 +141,9 @@ def prepared(
         return memo.get(key, lambda: function(problem, *arguments, **named))
 
     return remembering
+
+
+def if_prepared(problem: Problem, function: Callable[..., T], *arguments: Any) -> T | None:
+    """What a `prepared` function has kept for these arguments, if anything. Never waits."""
+    memo = problem.memos.get(inspect.unwrap(function))
+    return memo.peek(arguments) if memo else None

@@ -16,12 +16,25 @@ def joint(A: Array, B: Array, C: Array | None = None) -> Array:
 
 def ridged(matrix: Array, amount: float | Array) -> Array:
     """`matrix` with `amount` added to its diagonal."""
-    return matrix + np.eye(len(matrix)) * amount
+    result = matrix.astype(float)
+    result[np.diag_indices(len(matrix))] += amount
+    return result
 
 
 def whitener(B: Array) -> Array:
     """R⁻¹, where RᵀR = B."""
-    return np.linalg.inv(np.linalg.cholesky(B)).T
+    return _lower_inverse(np.linalg.cholesky(B)).T
+
+
+def _lower_inverse(lower: Array) -> Array:
+    """By halves. NumPy has no triangular inverse, and SciPy's holds the interpreter's lock."""
+    if len(lower) <= 64:
+        return np.linalg.inv(lower)
+    half, inverse = len(lower) // 2, np.zeros_like(lower)
+    first, second = _lower_inverse(lower[:half, :half]), _lower_inverse(lower[half:, half:])
+    inverse[:half, :half], inverse[half:, half:] = first, second
+    inverse[half:, :half] = -second @ (lower[half:, :half] @ first)
+    return inverse
 
 
 def signed(W: Array) -> Array:
@@ -122,10 +135,12 @@ def latent_target(
     D = np.ones(len(gram))
     for _ in range(10 if sparse else 1):
         check()
-        white = np.eye(len(gram))
+        white, whitened = np.eye(len(gram)), gram.copy()
         for part in (of_x, of_y):
             white[part, part] = np.sqrt(mu) * whitener(ridged(gram[part, part], gamma * D[part]))
-        values, vectors = np.linalg.eigh(white.T @ gram @ white)
+            whitened[:, part] = whitened[:, part] @ white[part, part]
+            whitened[part] = white[part, part].T @ whitened[part]
+        values, vectors = np.linalg.eigh(whitened)
         values, vectors = values[::-1][:d].clip(min=1e-12), signed(vectors[:, ::-1][:, :d])
         mix = white @ vectors * np.sqrt(len(X) / values)  # Z = stacked @ mix
         W = white @ (white.T @ (gram @ mix)) / mu

@@ -92,15 +92,17 @@ class Index:
             rows = np.column_stack([rows, squared_lengths(rows)])
         self._matrix = _single(rows)
 
-    def scores(self, queries: Array) -> Array:
-        """(queries, gallery) float32. Good only for ranking within a row."""
+    def scores(self, queries: Array, count: int | None = None) -> Array:
+        """(queries, gallery) float32, or for its first `count` items. Good only for ranking within
+        a row."""
         if self.space.rule == GIVEN_SCORES:
-            return self.space.scores(queries, self.gallery)
+            return self.space.scores(queries, self.gallery[:count])
         rows = self.space.normal(queries)
         if self.space.rule == "euclidean":
             rows = np.column_stack([rows - self._centre, np.full(len(rows), -0.5, rows.dtype)])
-        scores = _single(rows) @ self._matrix.T
-        scores[:, self.copies[0]] = scores[:, self.copies[1]]
+        scores = _single(rows) @ self._matrix[:count].T
+        later, earlier = (places[self.copies[0] < scores.shape[1]] for places in self.copies)
+        scores[:, later] = scores[:, earlier]
         return scores
 
     def ranking(self, query: Array, top: int | None = None) -> Array:

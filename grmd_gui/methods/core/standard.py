@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,9 @@ import numpy as np
 from grmd_gui.common.arrays import MODALITIES, Array, Direction, Modality, dense
 from grmd_gui.common.limits import require_memory
 from grmd_gui.methods.core.components import principal_axes
-from grmd_gui.methods.core.graphs import Graph, Weights, knn_graph
+from grmd_gui.methods.core.graphs import Graph, Weights, graph_of
 from grmd_gui.methods.core.method import Method
+from grmd_gui.methods.core.neighbours import neighbours
 from grmd_gui.methods.core.parameters import AUTO, choice, number
 from grmd_gui.methods.core.partners import COMPONENTS, gently, partner_dimension
 from grmd_gui.methods.core.problem import FeatureRows, Problem, prepared
@@ -48,15 +49,15 @@ class Standardised:
     def fitted(self) -> Array:
         """(n, p), or (n, parts·p) with patches."""
         require_room_to_standardise(self.training, self.modality)
-        return self.training.through(self._whole)
+        return self.training.through(self.whole)
 
     @cached_property
     def pool(self) -> Array:
         """Further, unlabelled items; may have no rows."""
-        return self.unlabelled.through(self._whole) if self.unlabelled else self.fitted[:0]
+        return self.unlabelled.through(self.whole) if self.unlabelled else self.fitted[:0]
 
     @property
-    def _whole(self) -> Steps:
+    def whole(self) -> Steps:
         return self.steps if self.parts == 1 else (Parts(self.parts, self.steps),)
 
     @cached_property
@@ -88,6 +89,17 @@ def partner_view(problem: Problem, modality: Modality, reduce: bool) -> Standard
 def _standardised(
     problem: Problem, modality: Modality, reduce: bool, for_partners: bool
 ) -> Standardised:
+    """The principal components take longer than most methods' own work, so methods share them."""
+    make = partial(_without_pool, problem, modality, reduce, for_partners)
+    key = modality, for_partners, problem.parts
+    found = problem.borrower.get(key, make) if reduce else make()
+    unlabelled = problem.pool[MODALITIES.index(modality)] if problem.pool else None
+    return replace(found, unlabelled=unlabelled)
+
+
+def _without_pool(
+    problem: Problem, modality: Modality, reduce: bool, for_partners: bool
+) -> Standardised:
     items = problem.items(modality)
     if reduce:
         require_room_to_standardise(items, modality)
@@ -104,8 +116,10 @@ def _standardised(
     if reduce and rows.shape[1] > widest:
         standard = standardise(rows) if problem.parts > 1 else items.through((*merge, standardise))
         reduction = (Linear(principal_axes(standard, widest)),)
-    unlabelled = problem.pool[MODALITIES.index(modality)] if problem.pool else None
-    return Standardised(modality, merge, standardise, reduction, problem.parts, items, unlabelled)
+    found = Standardised(modality, merge, standardise, reduction, problem.parts, items, None)
+    if reduce:
+        items.through(found.whole)  # now, so that its time is counted with the rest
+    return found
 
 
 def wanted_dimension(problem: Problem, wanted: int = 0) -> int:
@@ -233,4 +247,6 @@ class Projection(Method):
 def view_graph(problem: Problem, modality: Modality, k: int, weights: Weights, pool: bool) -> Graph:
     """The neighbour graph of the standardised training items, and with `pool` of those too."""
     found = view(problem, modality, True)
-    return knn_graph(found.everything if pool else found.fitted, k, weights)
+    rows = found.everything if pool else found.fitted
+    key = "neighbours", modality, problem.parts, len(rows), k
+    return graph_of(*problem.borrower.get(key, partial(neighbours, rows, k)), weights)

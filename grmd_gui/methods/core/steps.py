@@ -69,6 +69,10 @@ class Standardise(Step):
         # A feature that is constant in training has no scale, so it counts for nothing.
         return cls(np.asarray(mean), np.where(deviation > 1e-12 * np.abs(mean), deviation, np.inf))
 
+    @classmethod
+    def adding(cls, offset: Array) -> "Standardise":
+        return cls(-offset, np.ones(len(offset)))
+
     def __call__(self, rows: Matrix) -> Array:
         centred = dense(rows) - self.mean
         return np.divide(centred, self.deviation, out=centred)
@@ -102,6 +106,23 @@ class Linear(Step):
     def __call__(self, rows: Matrix) -> Array:
         product = rows.astype(self.matrix.dtype, copy=False) @ self.matrix
         return product if self.offset is None else product + self.offset
+
+
+class Options(Linear):
+    """Its result is stored column by column, which `Mix` reads five times as fast. Never saved."""
+
+    def __call__(self, rows: Matrix) -> Array:
+        return (self.matrix.T @ rows.astype(self.matrix.dtype, copy=False).T).T
+
+
+@dataclass(frozen=True, eq=False)
+class Mix(Step):
+    """Each output as a mix of its own K inputs, by the (outputs, K) `shares`. Never saved."""
+
+    shares: Array
+
+    def __call__(self, rows: Matrix) -> Array:
+        return (self.shares[:, None] @ rows.T.reshape(*self.shares.shape, -1))[:, 0].T
 
 
 @storable
@@ -214,7 +235,7 @@ def apply(steps: Steps, features: Matrix, rows: Array | None = None) -> Matrix:
         return first
     if not isinstance(first, np.ndarray):
         return stacked([first, *map(passed, parts[1:])])
-    result = np.empty((count, first.shape[1]), first.dtype)
+    result = np.empty_like(first, shape=(count, first.shape[1]))
     for part in parts:
         result[part] = passed(part) if part.start else first
     return result
@@ -222,11 +243,13 @@ def apply(steps: Steps, features: Matrix, rows: Array | None = None) -> Matrix:
 
 def fused(steps: Steps) -> Steps:
     """The same map, with each run of linear steps multiplied out."""
+    if len(steps) > 1 and isinstance(steps[-2], Options):  # mixed first, it is far narrower
+        steps = (*steps[:-2], Linear(steps[-1](steps[-2].matrix)))
     result: list[Step] = []
     for step in steps:
         if result and isinstance(step, Linear) and isinstance(before := result[-1], Linear):
             offset = step.offset if before.offset is None else step(before.offset[None])[0]
-            result[-1] = Linear(before.matrix @ step.matrix, offset)
+            result[-1] = type(step)(before.matrix @ step.matrix, offset)
         else:
             result.append(step)
     return tuple(result)

@@ -14,7 +14,7 @@ in at most min(n, p) coordinates.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -38,7 +38,12 @@ class Basis:
     rows: Matrix
     rotation: Array | None
     gram: Array  # ZᵀZ; just its diagonal in an eigenbasis
-    steps: Callable[[Array], Steps]  # the map from features to Z·u, for coefficients u
+    # Every fit shares these steps, so the features' pass through them is remembered between fits.
+    entry: Steps
+    weights: Callable[[Array], Array]  # for coefficients u, the matrix from there to Z·u
+
+    def steps(self, u: Array) -> Steps:
+        return *self.entry, Linear(self.weights(u))
 
     def moment(self, other: Callable[[slice], Matrix]) -> Array:
         """ZᵀT in float64, where `other` gives blocks of T's rows."""
@@ -47,20 +52,34 @@ class Basis:
 
     def roughness(self, L: graphs.Graph) -> Array:
         """ZᵀLZ."""
+        announce("Preparing the graph term")
         if self.rows.shape[0] > EXACT_UP_TO:  # in blocks, and without a float64 copy of the rows
             L = L.astype(self.rows.dtype)
-        elif self.gram.ndim == 1:  # an eigenbasis has its scales apart, so float32 is enough
-            return (self._single.T @ (L.astype(np.float32) @ self._single)).astype(float)
-        return self.turned(self.moment(lambda part: L[part] @ self.rows))
+            return self.turned(self.moment(lambda part: L[part] @ self.rows))
+        if self.gram.ndim == 1:  # an eigenbasis has its scales apart, so float32 is enough
+            return _between(self.single, L.astype(np.float32))
+        return _between(self.rows, L)
 
     @cached_property
-    def _single(self) -> Array:
-        rows = self.rows.astype(np.float32, copy=False)
-        return rows if self.rotation is None else rows @ self.rotation.astype(np.float32)
+    def single(self) -> Array:
+        """Z in float32."""
+        rows = _single(self.rows)
+        return rows if self.rotation is None else rows @ _single(self.rotation)
 
     def turned(self, moment: Array) -> Array:
         """Tᵀ·`rows` → TᵀZ."""
         return moment if self.rotation is None else moment @ self.rotation
+
+
+def _between(rows: Matrix, L: graphs.Graph) -> Array:
+    """`rows`ᵀ·L·`rows`, summed in L's precision. It is symmetric, so half of it is copied."""
+    rows, width = rows.astype(L.dtype, copy=False), rows.shape[1]
+    result = np.empty((width, width))
+    for part in blocks(width, 1, 256):
+        check()
+        lower = dense(rows[:, part.start :].T @ (L @ rows[:, part]))
+        result[part.start :, part], result[part, part.start :] = lower, lower.T
+    return result
 
 
 def _moment(rows: Matrix, other: Callable[[slice], Matrix] | None = None) -> Array:
@@ -97,6 +116,11 @@ def scaled(problem: Problem, modality: Modality, scaling: str) -> Matrix:
 @prepared
 def basis(problem: Problem, modality: Modality, scaling: str, diagonal: bool) -> Basis:
     """With `diagonal`, the eigenbasis, less null directions: slower to make, quick to refit in."""
+    make = partial(_basis, problem, modality, scaling, diagonal)
+    return problem.borrower.get(("basis", modality, scaling, diagonal), make)
+
+
+def _basis(problem: Problem, modality: Modality, scaling: str, diagonal: bool) -> Basis:
     announce(f"Preparing the {modality} features")
     scale, A = scaler(problem, modality, scaling), scaled(problem, modality, scaling)
     n, p = A.shape
@@ -105,22 +129,24 @@ def basis(problem: Problem, modality: Modality, scaling: str, diagonal: bool) ->
         gram = _moment(A)
         if diagonal:
             w, E = _spectrum(gram)
-            return Basis(A, E, w, _eigenbasis_steps(scale, E))
-        return Basis(A, None, gram, lambda u: (scale, Linear(u)))
+            return Basis(A, E, w, (scale, Linear(_single(E))), _single)
+        return Basis(A, None, gram, (scale,), np.asarray)
 
     if diagonal:
         require_memory(8 * n * p, f"Live tuning with {p:,} {modality} features")
-    A = A.astype(np.float64, copy=False)
+    given, A = A, A.astype(np.float64, copy=False)
     gram = dense(A @ A.T)
     if diagonal:
         w, E = _spectrum(gram)
-        Q = np.asarray(A.T @ (E / np.sqrt(w)))
-        return Basis(E * np.sqrt(w), None, w, _eigenbasis_steps(scale, Q))
+        # Q's columns are sums that cancel down to √w, which float32 can follow only so far.
+        rows = _single(given) if w[0] > 1e-7 * w[-1] else A
+        Q = np.asarray(rows.T @ (E / np.sqrt(w)).astype(rows.dtype))
+        return Basis(E * np.sqrt(w), None, w, (scale, Linear(_single(Q))), _single)
     # Repeated rows make AAᵀ singular; the nudge is far below any penalty.
     gram[np.diag_indices(n)] *= 1 + 1e-11
     gram[np.diag_indices(n)] += 1e-30
     Z = np.linalg.cholesky(gram)
-    return Basis(Z, None, Z.T @ Z, lambda u: (scale, Linear(A.T @ _back_substituted(Z, u))))
+    return Basis(Z, None, Z.T @ Z, (scale,), lambda u: A.T @ _back_substituted(Z, u))
 
 
 def _spectrum(gram: Array) -> tuple[Array, Array]:
@@ -130,10 +156,8 @@ def _spectrum(gram: Array) -> tuple[Array, Array]:
     return w[-rank:].clip(min=1e-30), E[:, -rank:]
 
 
-def _eigenbasis_steps(scale: Step, Q: Array) -> Callable[[Array], Steps]:
-    # Every fit shares this step, so the features' pass through it is remembered between fits.
-    rotate = Linear(Q.astype(np.float32))
-    return lambda u: (scale, rotate, Linear(u.astype(np.float32)))
+def _single(values: Matrix) -> Matrix:
+    return values.astype(np.float32, copy=False)
 
 
 def _back_substituted(lower: Array, right: Array) -> Array:

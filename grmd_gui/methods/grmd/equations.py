@@ -1,4 +1,4 @@
-"""GRMD's normal equations, and three ways to solve them.
+"""GRMD's normal equations, and their direct and alternating solutions.
 
 With the query modality's coordinates Zₐ and the gallery's Z_b (`bases.py`), either direction's
 objective (Wang, Ji, Kong and Zhang, 2020) is
@@ -13,17 +13,12 @@ It is strictly convex, so its minimum (u, g) is where the gradients in u and in 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from grmd_gui.common.arrays import Array, Direction, sides
-from grmd_gui.common.progress import announce
 from grmd_gui.methods.core.problem import Problem, prepared
 from grmd_gui.methods.grmd import bases
-from grmd_gui.methods.grmd.iteration import Iteration
-
-_DIRECT_BELOW = 300
 
 
 @dataclass(frozen=True)
@@ -43,16 +38,7 @@ class Equations:
     R: Array
 
     def solve(self, weights: Weights) -> tuple[Array, Array]:
-        """u and g, by whichever solver is quicker."""
-        if self.query.gram.ndim == 2 or len(self.R) < _DIRECT_BELOW:
-            return self.solve_directly(weights)
-        lam = weights.lam
-        a = self.query.gram + weights.query_penalty
-        d = lam / (lam * self.gallery.gram + weights.gallery_penalty)
-        return self._iteration.solve(a, weights.alpha, lam, d)
-
-    def solve_directly(self, weights: Weights) -> tuple[Array, Array]:
-        """Substitute g into the first equation, and factorise."""
+        """u and g: substitute g into the first equation, and factorise."""
         follow = self._follow(weights)
         matrix = self._query_matrix(weights)
         matrix -= weights.lam * (self.C @ follow)
@@ -92,10 +78,6 @@ class Equations:
             return (lam / (lam * gram + weights.gallery_penalty))[:, None] * self.C.T
         return np.linalg.solve(_shifted(lam * gram, weights.gallery_penalty), lam * self.C.T)
 
-    @cached_property
-    def _iteration(self) -> Iteration:
-        return Iteration(self.query.gram, self.gallery.gram, self.M, self.C, self.R)
-
 
 def _shifted(gram: Array, penalty: float, graph: Array | None = None, alpha: float = 0) -> Array:
     """gram + α·graph + penalty·I."""
@@ -117,9 +99,7 @@ def equations(
     gallery = bases.basis(problem, answering, scaling, diagonal)
     M = None
     if k is not None:
-        L = bases.laplacian(problem, asking, scaling, k)
-        announce("Preparing the graph term")
-        M = query.roughness(L)
+        M = query.roughness(bases.laplacian(problem, asking, scaling, k))
     C = _cross(problem, scaling, diagonal)
     if direction == "t2i":
         C = C.T

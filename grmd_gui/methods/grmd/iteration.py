@@ -7,8 +7,8 @@
 
 It is solved for all classes at once, without forming that matrix.
 
-**Scaling.** The eigenvalues span more orders of magnitude than float32 has digits. So the unknown
-is x = √wₐ·u, and M, C and R are divided by √wₐ or √w_b along each axis that has one:
+**Scaling.** The eigenvalues span more orders of magnitude than float32 has digits. So the unknowns
+are x = √wₐ·u and y = √w_b·g, and M, C and R are divided by √wₐ or √w_b along their axes:
 
     Ax = (1 − λ)R,    A = diag(own) + αM − C·diag(pull)·Cᵀ,    own = a/wₐ,    pull = λ·d·w_b.
 
@@ -20,93 +20,101 @@ a normalised Laplacian's do, and C's singular values are at most 1. Since own �
 A is therefore positive definite, and against diag(own) its condition number is at most
 κ = (1 + 2α)/(1 − λ), whatever the data.
 
-**The preconditioner** P keeps more of A than diag(own): its diagonal, and its whole block for the
+**The preconditioner** keeps more of A than diag(own): its diagonal, and its whole block for the
 directions of largest variance. Those hold the classes, so that is where the modalities couple.
-
-**Stopping.** With the residual r and size = rᵀP⁻¹r, the squared relative error in A's norm is at
-most the condition number of P⁻¹A × size/(the first size). κ stands in for that number, so the
-goal is the first size × TOLERANCE²/κ. That is an estimate; tests hold it against a direct solve.
-
-It always starts from zero: a warm start would make a result depend on the path that the slider
-took.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from grmd_gui.common.arrays import Array
-from grmd_gui.common.progress import check
+from grmd_gui.methods.core.graphs import Graph
+from grmd_gui.methods.grmd.conjugate import Map, System
+from grmd_gui.methods.grmd.equations import Weights
 
-TOLERANCE = 2e-4  # of the relative error, in the system's own norm
 _TOP = slice(-64, None)  # the directions of largest variance, since eigenvalues ascend
-_MOST_STEPS = 2000
-_TINY = 1e-37  # keeps a column that is solved exactly from dividing 0 by 0
 
 
-def _dots(left: Array, right: Array) -> Array:
-    """The dot product of each column with its counterpart."""
-    return np.einsum("ij,ij->j", left, right)
+@dataclass(frozen=True, eq=False)
+class GraphTerm:
+    """The scaled M."""
+
+    times: Map
+    diagonal: Array | float
+    top: Array
+
+    @classmethod
+    def formed(cls, M: Array, w_a: Array) -> "GraphTerm":
+        root = np.sqrt(w_a)
+        M = (M / root[:, None] / root).astype(np.float32)
+        return cls(M.__matmul__, M.diagonal().copy(), M[_TOP, _TOP])
+
+    @classmethod
+    def applied(cls, Z: Array, L: Graph, w_a: Array) -> "GraphTerm":
+        """Through the items, which is slower for each product but needs no set-up.
+
+        Directions of small variance are about as rough as noise, for which M's diagonal is L's: 1.
+        """
+        root, L = np.sqrt(w_a).astype(np.float32)[:, None], L.astype(np.float32)
+        top = Z[:, _TOP] / root[_TOP].T
+        return cls(lambda x: Z.T @ (L @ (Z @ (x / root))) / root, 1.0, top.T @ (L @ top))
 
 
 class Iteration:
-    """The scaled M, C and R, which no slider changes. M is None where there is no graph."""
+    """The scaled C and R, which no slider changes."""
 
-    def __init__(self, w_a: Array, w_b: Array, M: Array | None, C: Array, R: Array) -> None:
-        self._w_a, self._w_b = w_a, w_b
-        root_a, root_b = np.sqrt(w_a)[:, None], np.sqrt(w_b)
-        self._M = None if M is None else (M / root_a / root_a.T).astype(np.float32)
-        self._C = np.ascontiguousarray(C / root_a / root_b, dtype=np.float32)
-        self._R = (R / root_a).astype(np.float32)
-        self._C_squared = self._C**2
-        self._graph_diagonal = 0 if self._M is None else self._M.diagonal().copy()
+    def __init__(self, w_a: Array, w_b: Array, C: Array, R: Array) -> None:
+        self.w_a, self.w_b = w_a, w_b
+        self.root_a, self.root_b = np.sqrt(w_a)[:, None], np.sqrt(w_b)[:, None]
+        self.C = np.ascontiguousarray(C / self.root_a / self.root_b.T, dtype=np.float32)
+        self.R = (R / self.root_a).astype(np.float32)
+        self._C_squared = self.C**2
+        self.last: Array | None = None  # x, as a start for the next rough solve
 
-    def solve(self, a: Array, alpha: float, lam: float, d: Array) -> tuple[Array, Array]:
-        """u and g, by preconditioned conjugate gradients (Hestenes and Stiefel, 1952)."""
-        M, C = self._M, self._C
-        own = (a / self._w_a).astype(np.float32)
-        pull = (lam * d * self._w_b).astype(np.float32)
-        inverse_diagonal, inverse_block = self._preconditioner(own, alpha, pull)
-
-        def times_A(p: Array) -> Array:
-            product = own[:, None] * p - C @ (pull[:, None] * (C.T @ p))
-            if M is not None:
-                product += M @ (alpha * p)
-            return product
+    def system(self, weights: Weights, M: GraphTerm | None) -> System:
+        """For x. M is None where there is no graph."""
+        own, pull = self._diagonals(weights)
+        diagonal = own - self._C_squared @ pull
+        C_top = self.C[_TOP]
+        block = np.diag(own[_TOP]) - (C_top * pull) @ C_top.T
+        if M:
+            diagonal += weights.alpha * M.diagonal
+            block += weights.alpha * M.top
+        inverse_diagonal, inverse_block = 1 / diagonal[:, None], np.linalg.inv(block)
 
         def preconditioned(r: Array) -> Array:
-            z = inverse_diagonal[:, None] * r
+            z = inverse_diagonal * r
             z[_TOP] = inverse_block @ r[_TOP]
             return z
 
-        # x is the solution so far, r its residual and p the search direction: a column a class.
-        r = (1 - lam) * self._R
-        x = np.zeros_like(r)
-        p = preconditioned(r)
-        size = _dots(r, p)
-        goal = size * TOLERANCE**2 * (1 - lam) / (1 + 2 * alpha)
-        for _ in range(_MOST_STEPS):
-            check()
-            Ap = times_A(p)
-            step = size / _dots(p, Ap).clip(min=_TINY)
-            x += step * p
-            r -= step * Ap
-            z = preconditioned(r)
-            shrink = _dots(r, z) / size.clip(min=_TINY)
-            size = size * shrink
-            p = z + shrink * p
-            # One more step of the last one's length needs no product, and gains about as much.
-            next_size = size * shrink.clip(max=1)
-            if (next_size <= goal).all():
-                x += step * p
-                break
-        u = x / np.sqrt(self._w_a)[:, None]
-        g = (C.T @ x) * (d * np.sqrt(self._w_b))[:, None]
-        return u, g
+        def times(x: Array) -> Array:
+            return self.product(weights, x, self.C.T @ x, M.times(x) if M else None)
 
-    def _preconditioner(self, own: Array, alpha: float, pull: Array) -> tuple[Array, Array]:
-        """The inverses of A's diagonal, and of its block for the top directions."""
-        diagonal = own + alpha * self._graph_diagonal - self._C_squared @ pull
-        C_top = self._C[_TOP]
-        block = np.diag(own[_TOP]) - (C_top * pull) @ C_top.T
-        if self._M is not None:
-            block += alpha * self._M[_TOP, _TOP]
-        return 1 / diagonal, np.linalg.inv(block)
+        condition = (1 + 2 * weights.alpha) / (1 - weights.lam)
+        return System(times, preconditioned, (1 - weights.lam) * self.R, condition)
+
+    def product(self, weights: Weights, x: Array, across: Array, graph: Array | None) -> Array:
+        """Ax, from Cᵀx and Mx."""
+        own, pull = self._diagonals(weights)
+        product = own[:, None] * x - self.C @ (pull[:, None] * across)
+        if graph is not None:
+            product += weights.alpha * graph
+        return product
+
+    def follower(self, weights: Weights, x: Array) -> Array:
+        """y."""
+        return (self.C.T @ x) * self._share(weights).astype(np.float32)[:, None]
+
+    def coefficients(self, weights: Weights, x: Array) -> tuple[Array, Array]:
+        """u and g."""
+        return x / self.root_a, self.follower(weights, x) / self.root_b
+
+    def _diagonals(self, weights: Weights) -> tuple[Array, Array]:
+        """`own` and `pull`."""
+        own, pull = 1 + weights.query_penalty / self.w_a, weights.lam * self._share(weights)
+        return own.astype(np.float32), pull.astype(np.float32)
+
+    def _share(self, weights: Weights) -> Array:
+        """d·w_b."""
+        return weights.lam * self.w_b / (weights.lam * self.w_b + weights.gallery_penalty)

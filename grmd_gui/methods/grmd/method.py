@@ -5,14 +5,19 @@ from typing import ClassVar
 
 import numpy as np
 
-from grmd_gui.common.arrays import Array, Direction, sides
+from grmd_gui.common.arrays import Direction, sides
 from grmd_gui.methods.core.method import Method
-from grmd_gui.methods.core.parameters import choice, number
+from grmd_gui.methods.core.parameters import Parameter, choice, number
 from grmd_gui.methods.core.problem import Problem
 from grmd_gui.methods.core.space import RANKING_HELP, Space
 from grmd_gui.methods.core.steps import Steps
 from grmd_gui.methods.grmd.bases import SCALINGS, laplacian
 from grmd_gui.methods.grmd.equations import Equations, Weights, equations
+from grmd_gui.methods.grmd.solving import Shape, get_ready, rough_solution, solution
+
+_NEAR = 2.2  # the factor around the present values within which a reduced basis is exact
+# Where a reduced basis is built: points that cover four sliders evenly, pushed towards their ends.
+_POSITIONS = (1 - np.cos(np.pi * (np.arange(1, 17)[:, None] * np.sqrt([2, 3, 5, 7]) % 1))) / 2
 
 
 @dataclass(frozen=True)
@@ -53,17 +58,40 @@ class Coupled(Method):
         _, k = self.graph()
         return equations(problem, direction, self.scaling, k, diagonal)
 
+    def shape(self, direction: Direction) -> Shape:
+        return Shape(direction, self.scaling, self.graph()[1])
+
     def fit(self, problem: Problem, direction: Direction) -> Space:
-        system = self.equations(problem, direction, problem.live)
-        u, g = system.solve(self.weights(direction))
-        return self.space_of(problem, direction, system, u, g)
+        steps = solution(problem, self.shape(direction), self.weights(direction))
+        return self.space_of(problem, direction, *steps)
+
+    def rough_space(self, problem: Problem, direction: Direction) -> Space | None:
+        # A vote is itself the slow part, and a subclass with its own fit has its own solution.
+        if self.ranking == "vote" or type(self).fit is not Coupled.fit:
+            return None
+        steps = rough_solution(problem, self.shape(direction), self.weights(direction))
+        return self.space_of(problem, direction, *steps) if steps else None
+
+    def get_ready(self, problem: Problem, direction: Direction) -> None:
+        tuned = [parameter for parameter in self.parameters().values() if parameter.tuned]
+        near, far = [self], []
+        for position in _POSITIONS:
+            shares = list(zip(tuned, position, strict=False))
+            around = {p.name: self[p.name] * _NEAR ** (2 * share - 1) for p, share in shares}
+            near.append(self.changed({p.name: _within(p, around[p.name]) for p in tuned}))
+            far.append(self.changed({p.name: p.at(share) for p, share in shares}))
+        weights = ([method.weights(direction) for method in methods] for methods in (near, far))
+        get_ready(problem, self.shape(direction), *weights)
 
     def space_of(
-        self, problem: Problem, direction: Direction, system: Equations, u: Array, g: Array
+        self, problem: Problem, direction: Direction, query: Steps, gallery: Steps
     ) -> Space:
-        query, gallery = system.query.steps(u), system.gallery.steps(g)
         image, text = (query, gallery) if direction == "i2t" else (gallery, query)
         return Space(image, text, "euclidean", class_axes=True).ranked_by(self.ranking, problem)
+
+
+def _within(parameter: Parameter, value: float) -> float:
+    return min(max(value, parameter.low), parameter.high) if value else 0
 
 
 @dataclass(frozen=True)
@@ -126,7 +154,5 @@ class Uncoupled(GrmdMethod):
 
     def _alone(self, problem: Problem, direction: Direction, penalty: float) -> Steps:
         """The steps of that direction's query modality: GRMD's at λ = 0."""
-        system = self.equations(problem, direction, problem.live)
         weights = Weights(lam=0, alpha=self.alpha, query_penalty=penalty, gallery_penalty=1)
-        u, _ = system.solve(weights)
-        return system.query.steps(u)
+        return solution(problem, self.shape(direction), weights)[0]

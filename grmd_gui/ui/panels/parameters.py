@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
@@ -11,7 +10,7 @@ from grmd_gui.common.arrays import Array
 from grmd_gui.methods.core.method import Method
 from grmd_gui.methods.core.parameters import AUTO
 from grmd_gui.methods.settings import Settings, presets
-from grmd_gui.studies.sweeps import sweep
+from grmd_gui.studies.sweeps import trace
 from grmd_gui.ui.loop import queue_for
 from grmd_gui.ui.panels.score import ScorePanel
 from grmd_gui.ui.state.jobs import Job
@@ -144,8 +143,8 @@ class ParameterPanel(QWidget):
             widget.setEnabled(trainable)
         self.offer.setVisible(trainable and settings.method.name == "grmd")
         self._idle.cancel()
-        for name, (key, trace) in self._traces.items():
-            self.rows[name].slider.show_trace(trace, stale=key != self._trace_key(name))
+        for name, (key, scores) in self._traces.items():
+            self.rows[name].slider.show_trace(scores, stale=key != self._trace_key(name))
         self._show_values()
 
     def _show_values(self) -> None:
@@ -203,10 +202,9 @@ class ParameterPanel(QWidget):
             return
 
         def work(name: str) -> tuple[Array, str]:
-            values = [method.parameters()[name].at(at) for at in np.linspace(0, 1, TRACE_POINTS)]
             validation = workspace.experiment(replace(request.protocol, split="validation"))
-            trace = sweep(validation, method, request.direction, {name: values})
-            return trace, validation.scorer.headline.name
+            scores = trace(validation, method, request.direction, name, TRACE_POINTS)
+            return scores, validation.scorer.headline.name
 
         def done(name: str, found: tuple[Array, str]) -> None:
             self._traces[name] = self._trace_key(name), found[0]

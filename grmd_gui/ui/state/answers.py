@@ -7,11 +7,12 @@ import numpy as np
 
 from grmd_gui.common.arrays import sides
 from grmd_gui.common.errors import InputError, NothingToScore
-from grmd_gui.methods.core.method import NEEDS
+from grmd_gui.methods.core.method import NEEDS, Method
 from grmd_gui.methods.registry import installed
 from grmd_gui.models import needs
 from grmd_gui.models.evaluation import Evaluation
 from grmd_gui.models.finder import Finder, FreeQuery
+from grmd_gui.models.model import Model
 from grmd_gui.reports.cards import item_card
 from grmd_gui.studies import insight
 from grmd_gui.ui.state.messages import worded
@@ -41,7 +42,9 @@ def _scored(workspace: Workspace, request: Request) -> View:
         reason = trainer.why_not(request.ranker.settings.method)
         return replace(view, unscored=worded(InputError(reason)))
     try:
-        evaluation = _evaluation(workspace, request.ranker, request, request.rough)
+        evaluation = workspace.evaluation_to_show(
+            _ranks(request.ranker, request), request.protocol, request.direction, request.rough
+        )
     except NothingToScore as error:
         assert model
         return replace(view, finder=model.finder(dataset), unscored=str(error))
@@ -86,11 +89,8 @@ def _unavailable(workspace: Workspace, request: Request) -> dict[str, str]:
     return {name: found[0] for name, found in unmet.items() if found}
 
 
-def _evaluation(
-    workspace: Workspace, ranker: Ranker, request: Request, rough: bool = False
-) -> Evaluation:
-    ranks = ranker.model or ranker.settings[request.direction]
-    return workspace.evaluation(ranks, request.protocol, request.direction, rough)
+def _ranks(ranker: Ranker, request: Request) -> Method | Model:
+    return ranker.model or ranker.settings[request.direction]
 
 
 def _pinned(workspace: Workspace, request: Request, shown: Evaluation) -> Evaluation | None:
@@ -98,7 +98,9 @@ def _pinned(workspace: Workspace, request: Request, shown: Evaluation) -> Evalua
     if not request.pinned:
         return None
     try:
-        pinned = _evaluation(workspace, request.pinned, request)
+        pinned = workspace.evaluation(
+            _ranks(request.pinned, request), request.protocol, request.direction
+        )
     except NothingToScore:
         return None
     return pinned if np.array_equal(pinned.partition.queries, shown.partition.queries) else None

@@ -22,6 +22,7 @@ from grmd_gui.ui.state.messages import Messages
 from grmd_gui.ui.state.opener import Opener
 from grmd_gui.ui.state.opening import Opened, first_request
 from grmd_gui.ui.state.peeking import Looks, Peeking
+from grmd_gui.ui.state.readying import Readying
 from grmd_gui.ui.state.reviewer import Reviewer
 from grmd_gui.ui.state.roster import Roster, own_methods
 from grmd_gui.ui.state.session import Session
@@ -33,6 +34,7 @@ class State:
         self.messages = Messages()
         self.jobs = loop.queue()  # long ones, which sliders neither wait for nor cancel
         self.session = Session(loop, self.messages)
+        self.readying = Readying(loop, self.session)
         self.browser = Browser(self.session)
         self.roster = Roster()
         self.editor = Editor(self.session, self.roster)

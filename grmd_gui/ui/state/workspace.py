@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from grmd_gui.common.arrays import Direction, Modality
@@ -24,7 +25,6 @@ from grmd_gui.studies.protocol import Protocol
 
 T = TypeVar("T")
 LARGE = 50_000  # items, past which only one split is kept prepared
-_SMALL = 2000  # items, below which first results come sooner without the sliders' set-up
 _UNENCODED = "Scores need every picture to be encoded."
 
 
@@ -54,7 +54,8 @@ class Workspace:
         large = len(dataset) > LARGE
         self._trainers, self._experiments = Memo(1 if large else 4), Memo(1 if large else 6)
         self._evaluations, self._others = Memo(3 if large else 12), Memo(8)
-        self._has_fitted = False
+        self._estimates = Memo(1)
+        self._exact: Evaluation | None = None  # the last on show, which estimates start from
         self._untrained: Finder | None = None
 
     def holding(self, dataset: Dataset) -> "Workspace":
@@ -71,23 +72,34 @@ class Workspace:
         return self._experiments.get((scored, trainer), lambda: scored.experiment_with(trainer))
 
     def evaluation(
-        self,
-        ranks: Method | Model,
-        protocol: Protocol,
-        direction: Direction,
-        estimate: bool = False,
+        self, ranks: Method | Model, protocol: Protocol, direction: Direction
     ) -> Evaluation:
         experiment = self.experiment(protocol)
-        estimate = estimate and experiment.scorer.sample(direction) is not None
+        if isinstance(ranks, Model):
+            run = partial(experiment.run_model, ranks, direction, "window")
+        else:
+            run = partial(experiment.run, ranks, direction, "window", hurried=True)
+        return self._evaluations.get((ranks, protocol, direction), run)
 
-        def run() -> Evaluation:
-            if isinstance(ranks, Model):
-                return experiment.run_model(ranks, direction, "window")
-            once = len(self.dataset) < _SMALL and not self._has_fitted
-            self._has_fitted = True
-            return experiment.run(ranks, direction, "window", estimate, once)
+    def evaluation_to_show(
+        self, ranks: Method | Model, protocol: Protocol, direction: Direction, rough: bool
+    ) -> Evaluation:
+        """With `rough`, an estimate where the exact figure is slow, and not known already."""
+        key, experiment, last = (ranks, protocol, direction), self.experiment(protocol), self._exact
+        if rough and isinstance(ranks, Method) and not self._evaluations.peek(key):
+            task = experiment.scorer.tasks[direction]
+            is_near = last and last.task is task and type(last.method) is type(ranks)
+            if last and is_near and experiment.is_slow(ranks, direction):
+                return self._estimates.get(key, partial(experiment.follow, last, ranks))
+            if experiment.scorer.sample(direction):
+                run = partial(experiment.run, ranks, direction, "window", True, hurried=True)
+                return self._estimates.get(key, run)
+        self._exact = self.evaluation(ranks, protocol, direction)
+        return self._exact
 
-        return self._evaluations.get((ranks, protocol, direction, estimate), run)
+    def get_ready(self, method: Method, protocol: Protocol, direction: Direction) -> None:
+        """The slow set-up that makes the method's sliders quick."""
+        self.experiment(protocol).get_ready(method, direction)
 
     def untrained_finder(self) -> Finder:
         """For a collection that can only be searched."""

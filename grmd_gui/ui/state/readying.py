@@ -1,0 +1,43 @@
+"""Does the slow set-up that makes sliders quick, behind the results that are on show."""
+
+from collections.abc import Hashable
+from functools import partial
+
+from grmd_gui.ui.state.jobs import Job, Loop
+from grmd_gui.ui.state.session import Session
+
+
+class Readying:
+    def __init__(self, loop: Loop, session: Session) -> None:
+        self._session, self.queue = session, loop.queue()
+        self._context: Hashable = None
+        self._fixed: Hashable = None
+        session.requested.connect(self._stop_if_outdated)
+        session.caught_up.connect(self._start_if_new)
+        session.rested.connect(self._start)
+
+    def _what_sliders_keep(self) -> Hashable:
+        request = self._session.request
+        method = request.ranker.settings[request.direction]
+        kept = [method[name] for name, found in method.parameters().items() if not found.tuned]
+        return request.context, *kept
+
+    def _stop_if_outdated(self) -> None:
+        if self._what_sliders_keep() != self._fixed:
+            self.queue.replace(None)
+
+    def _start_if_new(self) -> None:
+        """A drag of k is left to end first, but a user who drags at once must not put it off."""
+        if self._session.request.context != self._context:
+            self._start()
+
+    def _start(self) -> None:
+        request, view = self._session.request, self._session.view
+        if not request.workspace or not view or not view.evaluation or request.ranker.model:
+            return
+        self._context, self._fixed = request.context, self._what_sliders_keep()
+        if not self.queue.jobs:
+            method = request.ranker.settings[request.direction]
+            work = partial(request.workspace.get_ready, method, request.protocol, request.direction)
+            # A failure only leaves the sliders slower; a fit that needs the set-up will report it.
+            self.queue.submit(Job("Preparing the sliders", work, lambda _: None, lambda _: None))
