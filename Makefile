@@ -4,6 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Torch is pinned for development only; users get any release that the extra allows.
 TORCH := torch==2.13.0
+RELEASED := d427d53
 
 QT_PACKAGES := libegl1 libgl1 libxkbcommon0 libdbus-1-3 libfontconfig1 libglib2.0-0 \
 	fonts-dejavu-core libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 \
@@ -26,9 +27,15 @@ lint: .venv/dev
 wheel: system .venv/dev
 	$(BIN)/python tests/check_install.py
 
-benchmark: system .venv/dev
+benchmark: system .venv/dev build/released/bin/grmd
 	$(BIN)/pip install -e ".[peers]"
 	$(BIN)/python -m benchmarks
+
+# The release that the benchmarks measure against, in an environment of its own.
+build/released/bin/grmd:
+	$(PYTHON) -m venv build/released
+	git archive --prefix=released/ -o build/released.tar.gz $(RELEASED)
+	build/released/bin/pip install build/released.tar.gz
 
 # On Debian and its kin, installs whichever of these system packages are missing.
 system:

@@ -1,4 +1,4 @@
-"""python -m benchmarks [SECTION ...] prints the table in docs/performance.md."""
+"""python -m benchmarks [SECTION[:PART] ...] prints the figures behind docs/performance.md."""
 
 import os
 import subprocess
@@ -7,7 +7,17 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-SECTIONS = ("solver", "peers", "pairs", "interfaces", "window", "scale", "search", "neural")
+SECTIONS = (
+    "released",
+    "solver",
+    "peers",
+    "pairs",
+    "interfaces",
+    "window",
+    "scale",
+    "search",
+    "neural",
+)
 
 if __name__ == "__main__":
     if folder := os.environ.get("GRMD_BENCHMARK_DIR"):
@@ -22,11 +32,12 @@ if __name__ == "__main__":
         )
         environment.setdefault("QT_QPA_PLATFORM", "offscreen")
         for section in sys.argv[1:] or SECTIONS:  # each in a process of its own
+            section, *parts = section.split(":")
             print(
                 f"\n### {section.capitalize()}\n\n| Work | Measured | Target | Met "
                 "|\n|---|---|---|---|",
                 flush=True,
             )
             subprocess.run(
-                [sys.executable, "-m", "benchmarks", section], env=environment, check=True
+                [sys.executable, "-m", "benchmarks", section, *parts], env=environment, check=True
             )

@@ -3,8 +3,9 @@
 from functools import partial
 
 import numpy as np
+import ranx
 
-from benchmarks.timing import command, faster, median, row, within
+from benchmarks.timing import command, faster, median, row, timed, within
 from benchmarks.window import settle, typical
 from grmd_gui import load_dataset
 from grmd_gui.evaluation.evaluator import evaluate
@@ -35,6 +36,17 @@ def argsort_ranks(scores, task):
     return (task.gallery.pictures[order] == task.queries.pictures[:, None]).argmax(axis=1) + 1
 
 
+def ranx_recalls(scores, task):
+    """All the scores would not fit in ranx's dictionaries, so `argpartition` picks the top ten."""
+    tops = np.argpartition(-scores, 10)[:, :10].tolist()
+    lists = {str(q): {str(i): float(scores[q, i]) for i in top} for q, top in enumerate(tops)}
+    truth = {name: {} for name in lists}
+    for query, item in zip(*task.links(slice(len(scores))), strict=True):
+        truth[str(query)][str(item)] = 1
+    measures = [f"hit_rate@{cutoff}" for cutoff in (1, 5, 10)]
+    return ranx.evaluate(ranx.Qrels(truth), ranx.Run(lists), measures)
+
+
 def run(folder):
     coco, flickr = write(folder, 20_000, 5000), write(folder, 6000, 1000)
     dataset = load_dataset(coco)
@@ -48,8 +60,12 @@ def run(folder):
             f"Recall@K over 5,000 × 25,000 scores, {side.upper()}, against NumPy `argsort`",
             median(ours, 3),
             median(plain, 1),
-            2,
+            5,
         )
+        ranx_recalls(scores[:2], task)  # compiles
+        seconds, found = timed(partial(ranx_recalls, scores, task))
+        assert abs(found["hit_rate@10"] - (ours().arrays[RANKS] <= 10).mean()) < 1e-3
+        faster("The same, against ranx given each query's top ten", median(ours, 3), seconds, 5)
         row(
             f"Queries whose rank differs, {side.upper()}, through ties",
             int((ours().arrays[RANKS] != plain()).sum()),

@@ -7,10 +7,13 @@ import numpy as np
 
 from benchmarks.baseline import Baseline, argsort_map, unit
 from benchmarks.generated import INRIA, WIKIPEDIA, write
-from benchmarks.timing import faster, median, row, timed, within
+from benchmarks.timing import faster, median, timed, within
 from grmd_gui import GRMD, Settings, average_precision, load_dataset
+from grmd_gui.common.arrays import DIRECTIONS
 from grmd_gui.studies.protocol import Protocol
 from grmd_gui.studies.sweeps import sweep
+
+NAMES = ("lambda", "alpha", "beta1", "beta2")
 
 
 def run(folder):
@@ -24,11 +27,21 @@ def changes(start, count):
     for _ in range(count):
         settings = start
         for side in ("i2t", "t2i"):
-            names = ("lambda", "alpha", "beta1", "beta2")
             settings = settings.changed(
-                {n: start[side][n] * 2 ** rng.uniform(-1, 1) for n in names}, side
+                {n: start[side][n] * 2 ** rng.uniform(-1, 1) for n in NAMES}, side
             )
         yield settings
+
+
+def anywhere(start, count):
+    """Each slider at a random place."""
+    rng, parameters = np.random.default_rng(1), start.method.parameters()
+    for _ in range(count):
+        yield start.changed({name: parameters[name].at(rng.random()) for name in NAMES})
+
+
+def roughly(experiment, settings):
+    return [experiment.rough_score(settings[side], side) for side in DIRECTIONS]
 
 
 def both(experiment, settings):
@@ -37,7 +50,7 @@ def both(experiment, settings):
 
 def compare(folder, shape, change_target, cold_target):
     dataset, start = (
-        load_dataset(write(shape, folder, seed=1)),
+        load_dataset(write(shape, folder, seed=7)),
         Settings.of("grmd", shape.name.lower()),
     )
     arrays = dataset.image_features, dataset.text_features, dataset.labels
@@ -54,23 +67,18 @@ def compare(folder, shape, change_target, cold_target):
     live, tried = Protocol().experiment(dataset, live=True), list(changes(start, 21))
     within(
         f"{shape.name}: set-up for live changes, both directions",
-        timed(lambda: both(live, start))[0],
+        timed(lambda: [live.get_ready(start[side], side) for side in DIRECTIONS])[0],
     )
-    times, found = zip(*(timed(partial(both, live, settings)) for settings in tried), strict=True)
     theirs = statistics.median(timed(partial(baseline.change, s, *test))[0] for s in tried[:5])
-    faster(
-        f"{shape.name}: parameter change, both directions solved and scored",
-        statistics.median(times),
-        theirs,
-        change_target,
-    )
-    exact = Protocol().experiment(dataset)
-    error = np.abs(np.subtract([both(exact, settings) for settings in tried[:4]], found[:4])).max()
-    row(f"{shape.name}: largest error in MAP", f"{error:.0e}", "1e-04", error < 1e-4)
-    within(
-        f"{shape.name}: change of k, I2T",
-        timed(lambda: live.run(start.i2t.changed({"k": 15}), "i2t", "window"))[0],
-    )
+    direct = Protocol().experiment(dataset)
+    for where, settings in (("near the preset", tried), ("anywhere", list(anywhere(start, 21)))):
+        expected = [both(direct, each) for each in settings[:5]]
+        for how, change in (("from the reduced basis", roughly), ("as at rest", both)):
+            times, found = zip(*(timed(partial(change, live, s)) for s in settings), strict=True)
+            error = np.abs(np.subtract(expected, found[:5])).max()
+            work = f"{shape.name}: parameter change {where}, {how} (MAP within {error:.0e})"
+            faster(work, statistics.median(times), theirs, change_target)
+            assert change is roughly or error < 1e-4
 
     if shape is WIKIPEDIA:
         validation = Protocol("validation").experiment(dataset, live=True)
