@@ -115,7 +115,10 @@ class Survey:
 
     def _of_no_picture(self, files: list[Path]) -> list[Path]:
         """Less the further sidecars of pictures that have one."""
-        stems = {path.with_suffix("") for path in self.sidecars} if files else set()
+        names = {path.stem for path in self.pictures}
+        if not any(file.stem in names for file in files):  # which saves looking for sidecars
+            return files
+        stems = {path.with_suffix("") for path in self.sidecars}
         return [file for file in files if file.with_suffix("") not in stems]
 
     @cached_property

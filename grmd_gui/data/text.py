@@ -10,6 +10,8 @@ _INVISIBLE = {
 
 def tidy(value: object) -> str:
     """A cell as one line of text: composed accents, single spaces, 3.0 as 3."""
+    if isinstance(value, str) and value.isascii() and value.isprintable():  # as most cells are
+        return " ".join(value.split())
     if isinstance(value, bytes):
         value = value.decode(errors="replace")
     if isinstance(value, float) and value.is_integer():

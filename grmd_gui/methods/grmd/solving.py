@@ -27,7 +27,7 @@ from grmd_gui.methods.grmd.matrix_free import Leading, MatrixFree
 from grmd_gui.methods.grmd.reduced import Reduced
 
 _DIRECT_BELOW = 300  # coordinates, below which iterating gains nothing
-_SLOW_FROM = 1500  # coordinates, from which an eigenbasis is worth not waiting for
+_SLOW_FROM = 700  # coordinates, from which an eigenbasis is worth not waiting for
 _SPARSE_UP_TO = 3000  # coordinates, past which a sparse modality gets no basis
 _FEW_ITEMS = 2000  # for which a direct solve is quicker than any set-up
 _MOST_CELLS = 1 << 24  # classes × coordinates × vectors, for a reduced basis

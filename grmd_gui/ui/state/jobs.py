@@ -1,6 +1,7 @@
 """Queues of jobs. In the window each has a worker thread; on their own they run jobs at once."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ class Job:
     done: Callable[[Any], None]
     failed: Callable[[Exception], None]
     saves: bool = False  # writes files, so closing the window lets it finish
+    gives_way: Callable[[], bool] = lambda: False  # while true, it pauses at its next check
     board: Board = field(default_factory=Board)
     started: bool = False
     cancelled: bool = False
@@ -85,6 +87,8 @@ class JobQueue:
 
     def _run(self, job: Job) -> None:
         def watch(progress: Progress) -> None:
+            while job.gives_way() and not job.cancelled:
+                time.sleep(0.01)
             if job.cancelled:
                 raise Cancelled
             job.board = job.board.after(progress)

@@ -1,10 +1,14 @@
 """Does the slow set-up that makes sliders quick, behind the results that are on show."""
 
+import time
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
 from grmd_gui.ui.state.jobs import Job, Loop
 from grmd_gui.ui.state.session import Session
+
+_PATIENCE = 1.5  # seconds; a request that takes longer may be waiting for this very set-up
 
 
 class Readying:
@@ -12,7 +16,8 @@ class Readying:
         self._session, self.queue = session, loop.queue()
         self._context: Hashable = None
         self._fixed: Hashable = None
-        session.requested.connect(self._stop_if_outdated)
+        self._asked_at = 0.0
+        session.requested.connect(self._note_request)
         session.caught_up.connect(self._start_if_new)
         session.rested.connect(self._start)
 
@@ -22,9 +27,14 @@ class Readying:
         kept = [method[name] for name, found in method.parameters().items() if not found.tuned]
         return request.context, *kept
 
-    def _stop_if_outdated(self) -> None:
+    def _note_request(self) -> None:
+        self._asked_at = time.monotonic()
         if self._what_sliders_keep() != self._fixed:
             self.queue.replace(None)
+
+    def _is_in_the_way(self) -> bool:
+        """Two threads that both use every core slow each other far more than twofold."""
+        return bool(self._session.queue.jobs) and time.monotonic() - self._asked_at < _PATIENCE
 
     def _start_if_new(self) -> None:
         """A drag of k is left to end first, but a user who drags at once must not put it off."""
@@ -40,4 +50,5 @@ class Readying:
             method = request.ranker.settings[request.direction]
             work = partial(request.workspace.get_ready, method, request.protocol, request.direction)
             # A failure only leaves the sliders slower; a fit that needs the set-up will report it.
-            self.queue.submit(Job("Preparing the sliders", work, lambda _: None, lambda _: None))
+            job = Job("Preparing the sliders", work, lambda _: None, lambda _: None)
+            self.queue.submit(replace(job, gives_way=self._is_in_the_way))
