@@ -148,7 +148,7 @@ class Runner:
     def _compare(
         self, dataset: Dataset, entries: Sequence[Entry], protocol: Protocol
     ) -> Comparison:
-        found = compare(dataset, entries, protocol, self.workers, store=self.store)
+        found = compare(dataset, entries, protocol, self.workers, store=self.store, is_checked=True)
         return replace(found, remarks=(self.study.note,) if self.study.note else ())
 
     def _layout(self, key: str, run: bool) -> Layout:

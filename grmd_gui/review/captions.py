@@ -8,6 +8,7 @@ Captions that were mixed up leave their true pictures free. So the worst pairs a
 among themselves, and a pair loses more fit the less of that matching it keeps.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,19 +57,18 @@ class _Pairs:
         parts = (unit_rows(features[rows[part]]) for part in blocks(len(rows), features.shape[1]))
         return np.concatenate([dense(step(p) if step else p).astype(np.float32) for p in parts])
 
-    def placed(self, trusted: Array, *wanted: Array) -> list[_Placed]:
-        """Each set of `wanted` pairs, in a space that is fitted to the `trusted` ones."""
+    def space(self, trusted: Array) -> Callable[[Array], _Placed]:
+        """What places any pairs in a space that is fitted to the `trusted` ones."""
         trusted = trusted[evenly(len(trusted), FITTED)]
         X, Y = self._images[trusted].astype(float), self._texts[trusted].astype(float)
         to_x, to_y = shared_maps(X, Y) if self._is_shared else item_maps(X, Y, _AXES)
-        return [
-            _Placed(
-                unit_rows(to_x(self._images[pairs])).astype(np.float32),
-                unit_rows(to_y(self._texts[pairs])).astype(np.float32),
-                self._pictures[pairs],
-            )
-            for pairs in wanted
-        ]
+
+        def placed(pairs: Array) -> _Placed:
+            images = unit_rows(to_x(self._images[pairs])).astype(np.float32)
+            texts = unit_rows(to_y(self._texts[pairs])).astype(np.float32)
+            return _Placed(images, texts, self._pictures[pairs])
+
+        return placed
 
 
 def doubted_captions(
@@ -84,15 +84,18 @@ def doubted_captions(
     fits, outranked = np.empty(len(rows)), np.empty(len(rows))
     for fold in track(np.unique(fold_of), "Checking captions"):
         held = everything[fold_of == fold]
-        judged, bank = pairs.placed(everything[fold_of != fold], held, rivals)
+        placed = pairs.space(everything[fold_of != fold])
+        judged, bank = placed(held), placed(rivals)
         for part in track(blocks(len(held), BANK), "Comparing"):
             fits[held[part]], outranked[held[part]] = _fits(judged.at(part), bank)
 
     order = np.argsort(fits, kind="stable")
     worst, trusted = order[: min(REMATCHED, len(rows) // 5)], np.sort(order[len(rows) // 5 :])
-    fits[worst] += _MATCHING_WEIGHT * _kept_in_matching(*pairs.placed(trusted, worst, rivals))
+    placed = pairs.space(trusted)
+    bank = placed(rivals)
+    fits[worst] += _MATCHING_WEIGHT * _kept_in_matching(placed(worst), bank)
     suspects = np.argsort(fits, kind="stable")[:top]
-    owners = _better_captions(*pairs.placed(trusted, suspects, rivals))
+    owners = _better_captions(placed(suspects), bank)
     doubts = []
     for position, pair in enumerate(suspects.tolist()):
         other = int(rows[suspects[owners[position]]]) if position in owners else None

@@ -51,13 +51,16 @@ def compare(
     on_update: Callable[[Comparison], None] = lambda comparison: None,
     only_suited: bool = False,
     store: Store | None = None,
+    is_checked: bool = False,
 ) -> Comparison:
     """`on_update` sees the table as it fills in. A method's failure is kept in its entry.
 
     With `only_suited`, a method whose needs the data does not meet has no entry, and is listed as
-    `unavailable`. With a `store`, only the runs that it lacks are made.
+    `unavailable`. With a `store`, only the runs that it lacks are made. `is_checked` says that
+    the caller has run `check_added`.
     """
-    check_added(dataset, entries, protocol)
+    if not is_checked:
+        check_added(dataset, entries, protocol)
     experiments = _experiments(dataset, protocol)
     first, unavailable = next(experiments), {}
     if only_suited:

@@ -104,7 +104,9 @@ def compare(
 
     only_suited = training.asks_for_all(rows, "all")
     found = {
-        heading: comparison.compare(dataset, entries, protocol, workers, only_suited=only_suited)
+        heading: comparison.compare(
+            dataset, entries, protocol, workers, only_suited=only_suited, is_checked=True
+        )
         for heading, dataset in datasets.items()
     }
     layout = layouts.Layout.over(found, columns=shown, label=label)

@@ -34,6 +34,8 @@ class Reviewer:
         self.mends_test = False  # the user has asked for suggestions to apply to test items too
         self.listed, self.scored = Event(), Event()
         self._lists: dict[Kind, list[Suspect]] = {}
+        self._mended: dict[Kind, list[Suspect]] = {}  # the lists that follow the edits
+        self._mended_from: object = None
         self._job: Job | None = None
         self._is_wanted = False
         mending.opened.connect(self._forget)
@@ -48,12 +50,13 @@ class Reviewer:
 
     def suspects(self, kind: Kind) -> list[Suspect]:
         original, edits = self._mending.original, self._mending.edits
-        found = self._lists.get(kind, [])
-        if kind == "edited" and original:
-            return edited_items(original, edits)
-        if kind == "captions" and original:
-            return with_displaced(found, original, edits)
-        return found
+        if original and (edits, self._lists) != self._mended_from:
+            self._mended = {
+                "edited": edited_items(original, edits),
+                "captions": with_displaced(self._lists.get("captions", []), original, edits),
+            }
+            self._mended_from = edits, self._lists
+        return ((self._lists | self._mended) if original else self._lists).get(kind, [])
 
     def start(self) -> None:
         """Reviews the data with the edits made so far."""
@@ -105,6 +108,7 @@ class Reviewer:
             self._jobs.cancel(job)
         self._scoring.replace(None)
         self.found, self.problem, self.effect, self._lists = None, "", None, {}
+        self._mended_from = None
         self.mends_test = False
         self.listed.emit()
         if self._is_wanted:

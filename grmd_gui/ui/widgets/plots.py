@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QToolTip
 
 from grmd_gui.reports.looks import DASHES, OURS, looks_of
 from grmd_gui.reports.plots import Bars, Heatmap, Lines, shortened, value_range
+from grmd_gui.studies.varying import round_step
 from grmd_gui.ui.widgets.controls import tooltip
 from grmd_gui.ui.widgets.curve import ceiling
 from grmd_gui.ui.widgets.inks import bar_style, curve_style, mark_style
@@ -325,6 +326,5 @@ def _ticks(panel: Lines) -> Any:
 def _count_ticks(counts: Any) -> list[list[tuple[int, str]]]:
     """Round numbers, and the first count too, which is the one that is read most."""
     last = int(counts[-1])
-    steps = (size * 10**power for power in range(9) for size in (1, 2, 5))
-    step = next(step for step in steps if last <= 5 * step)
+    step = max(1, round(round_step(last, 5)))
     return [[(count, str(count)) for count in sorted({1, *range(step, last + 1, step)})]]
