@@ -29,9 +29,28 @@ def nearest(points: Matrix, rows: Matrix, count: int) -> tuple[Array, Array]:
     for part in blocks(rows.shape[0], points.shape[0]):
         check()
         squared = squared_distances(rows[part], points)
-        found.append(np.argpartition(squared, count - 1)[:, :count].copy())
+        found.append(_smallest(squared, count))
         distances.append(np.sqrt(np.take_along_axis(squared, found[-1], axis=1)))
     return np.concatenate(found), np.concatenate(distances)
+
+
+def _smallest(values: Array, count: int) -> Array:
+    """The columns of each row's `count` smallest values, in no order.
+
+    With the columns dealt into groups, those lie in the `count` groups of smallest minimum. Taking
+    minima is twenty times as quick as partitioning, which then has few values left to do.
+    """
+    rows, width = values.shape
+    size = int((width / count) ** 0.5)
+    if size < 3:
+        return np.argpartition(values, count - 1)[:, :count].copy()
+    groups = width // size
+    minima = values[:, : size * groups].reshape(rows, size, groups).min(axis=1)
+    best = np.argpartition(minima, count - 1)[:, None, :count]
+    members = (best + groups * np.arange(size)[:, None]).reshape(rows, -1)
+    columns = np.hstack([members, np.tile(np.arange(size * groups, width), (rows, 1))])
+    chosen = np.argpartition(np.take_along_axis(values, columns, 1), count - 1)[:, :count]
+    return np.take_along_axis(columns, chosen, 1)
 
 
 def spread(columns: Array, values: Array, width: int) -> Any:
@@ -105,12 +124,16 @@ def _search(points: Matrix, rows: Array, count: int) -> tuple[Array, Array]:
     whole = isinstance(points, np.ndarray) and len(rows) == size < 11_000
     cells = 1 << 24 if isinstance(points, np.ndarray) else 1 << 22
     parts = [slice(None)] if whole else blocks(len(rows), max(size, points.size // size), cells)
+    lengths = squared_lengths(points)
     for part in track(parts, "Finding neighbours"):
-        squared = squared_distances(points if whole else points[rows[part]], points)
-        squared[np.arange(len(squared)), rows[part]] = np.inf
-        for some in blocks(len(squared), size):
-            found[part][some] = np.argpartition(squared[some], count - 1)[:, :count]
-        values[part] = np.take_along_axis(squared, found[part], axis=1)
+        products = dense((points if whole else points[rows[part]]) @ points.T)
+        for some in blocks(len(products), size, 1 << 19):  # in the processor's cache
+            own = rows[part][some]
+            gaps = lengths / 2 - products[some]  # half the squared distance, less the row's share
+            gaps[np.arange(len(own)), own] = np.inf
+            found[part][some] = near = _smallest(gaps, count)
+            values[part][some] = 2 * np.take_along_axis(gaps, near, 1) + lengths[own, None]
+    values = values.clip(min=0)
     by_distance = np.lexsort((found, values))
     return np.take_along_axis(found, by_distance, 1), np.take_along_axis(values, by_distance, 1)
 
