@@ -7,8 +7,16 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import Any
 
 _POLL_SECONDS = 0.2
+
+
+def loky() -> Any:
+    """joblib's process pools, imported late. The package comes first and whole, since two threads
+    that each import a part of it can find the other's half made."""
+    return import_module("joblib").externals.loky
 
 
 def end_with_parent(parent_pid: int) -> None:

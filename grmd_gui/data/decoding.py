@@ -20,7 +20,7 @@ from PIL.ExifTags import Base as Tag
 
 from grmd_gui.common.arrays import Array
 from grmd_gui.common.limits import MAX_PIXELS
-from grmd_gui.common.processes import end_with_parent
+from grmd_gui.common.processes import end_with_parent, loky
 from grmd_gui.data.formats import READERS, START
 from grmd_gui.data.tones import eight_bit
 
@@ -39,10 +39,9 @@ def decode(file: IO[bytes], side: int) -> Image.Image:
         return _decode(file, side)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         # The WebP and GIF readers consult Pillow's limit themselves.
-        from joblib.externals.loky import ProcessPoolExecutor
-
         file.seek(0)
-        with ProcessPoolExecutor(1, initializer=end_with_parent, initargs=(os.getpid(),)) as child:
+        pool = loky().ProcessPoolExecutor
+        with pool(1, initializer=end_with_parent, initargs=(os.getpid(),)) as child:
             return child.submit(_decode_apart, file.read(), side).result()
 
 

@@ -12,7 +12,7 @@ from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 from grmd_gui.common.arrays import MODALITIES
-from grmd_gui.common.processes import end_with_parent
+from grmd_gui.common.processes import end_with_parent, loky
 from grmd_gui.common.progress import announce, check
 
 T = TypeVar("T")
@@ -29,11 +29,9 @@ class Runner:
     def run(self, child: str, function: Callable[..., T], *arguments: Any) -> T:
         if not self.apart:
             return function(*arguments)
-        from joblib.externals.loky import BrokenProcessPool
-
         try:
             return awaited(self.start(child, function, *arguments))
-        except BrokenProcessPool:  # the next call gets a new one
+        except loky().BrokenProcessPool:  # the next call gets a new one
             self.end(child)
             raise
 
@@ -68,11 +66,9 @@ class Runner:
         self.apart = False
 
     def _child(self, name: str) -> Any:
-        from joblib.externals.loky import ProcessPoolExecutor
-
         with self._starting:
             if name not in self._children:
-                self._children[name] = ProcessPoolExecutor(
+                self._children[name] = loky().ProcessPoolExecutor(
                     max_workers=1, initializer=_prepare_child, initargs=(os.getpid(), name)
                 )
             return self._children[name]

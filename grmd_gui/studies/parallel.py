@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from grmd_gui.common.errors import Cancelled, InputError
-from grmd_gui.common.processes import end_with_parent, shielding_children
+from grmd_gui.common.processes import end_with_parent, loky, shielding_children
 from grmd_gui.common.progress import Progress, check, watched_by
 
 T = TypeVar("T")
@@ -51,18 +51,16 @@ class Workers:
     def _run_in_processes(
         self, jobs: Sequence[Callable[[], T]], crashed: Callable[[], T]
     ) -> Iterator[tuple[int, T]]:
-        from joblib.externals.loky import BrokenProcessPool
-
         waiting = dict(enumerate(jobs))
         try:
             for position, result in self._spread(dict(waiting)):
                 del waiting[position]
                 yield position, result
-        except BrokenProcessPool:
+        except loky().BrokenProcessPool:
             for position, job in waiting.items():  # one at a time, to find the culprit
                 try:
                     yield from self._spread({position: job})
-                except BrokenProcessPool:
+                except loky().BrokenProcessPool:
                     yield position, crashed()
 
     def _spread(self, jobs: dict[int, Callable[[], T]]) -> Iterator[tuple[int, T]]:

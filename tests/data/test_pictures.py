@@ -220,7 +220,7 @@ def settings():
     return Image.MAX_IMAGE_PIXELS, list(warnings.filters), dict(Image.OPEN), dict(Image.EXTENSION)
 before = settings()
 found = identify(sorted(Path(sys.argv[1]).iterdir()))
-print(json.dumps([settings() == before, "pillow_heif" in sys.modules, list(found.values())]))
+print(json.dumps([settings() == before, "pillow_heif" in sys.modules, [found[path] for path in sorted(found)]]))
 """
 
 
@@ -237,7 +237,8 @@ def test_a_hosts_pillow_is_neither_changed_nor_obeyed(tmp_path):
     is_unchanged, used_the_gpl_library, keys = json.loads(printed)
     assert is_unchanged
     assert not used_the_gpl_library
-    assert keys == list(identify(sorted(tmp_path.iterdir())).values())
+    found = identify(sorted(tmp_path.iterdir()))  # which lists those that it knows first
+    assert keys == [found[path] for path in sorted(found)]
     assert all(isinstance(key, int) for key in keys)
 
 
