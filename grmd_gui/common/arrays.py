@@ -42,6 +42,11 @@ def blocks(count: int, width: int, cells: int = 1 << 22) -> list[slice]:
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
+def distinct(values: Array) -> Array:
+    """Sorted. Unless asked for counts too, `np.unique` hashes, which is ten times as slow."""
+    return np.unique(values, return_counts=True)[0]
+
+
 def squared_lengths(matrix: Matrix) -> Array:
     """(n,) squared Euclidean length of each row."""
     if isinstance(matrix, np.ndarray):

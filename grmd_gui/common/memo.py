@@ -7,6 +7,12 @@ from typing import Any, TypeVar
 from grmd_gui.common.progress import check
 
 T = TypeVar("T")
+_waiting: set[int] = set()
+
+
+def is_awaited() -> bool:
+    """Whether some thread is waiting for a value that another is computing."""
+    return bool(_waiting)
 
 
 class Memo:
@@ -28,7 +34,9 @@ class Memo:
         """Waits only for a thread that is computing this very key."""
         with self._changed:
             while key in self._under_way:
+                _waiting.add(threading.get_ident())
                 self._changed.wait(0.1)
+                _waiting.remove(threading.get_ident())
                 check()
             if key in self._values:
                 self._values[key] = self._values.pop(key)

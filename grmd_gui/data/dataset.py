@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grmd_gui.common.arrays import MODALITIES, Array, Matrix, Modality
+from grmd_gui.common.arrays import MODALITIES, Array, Matrix, Modality, distinct
 from grmd_gui.common.errors import Roles
 from grmd_gui.data.edits import Edits
 from grmd_gui.data.names import SHARED, SPLITS
@@ -161,7 +161,7 @@ class Dataset:
 
     @cached_property
     def picture_count(self) -> int:
-        return len(np.unique(self.picture_of))
+        return len(distinct(self.picture_of))
 
     @property
     def caption_count(self) -> int:

@@ -5,6 +5,7 @@ import io
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -32,12 +33,11 @@ def cell(value: Any) -> Any:
 
 
 def csv_text(records: Iterable[dict[str, Any]]) -> str:
-    rows = [{key: cell(value) for key, value in record.items()} for record in records]
-    writer = csv.DictWriter(
-        text := io.StringIO(), list({k: 0 for r in rows for k in r}), lineterminator="\n"
-    )
-    writer.writeheader()
-    writer.writerows(rows)
+    records, text = list(records), io.StringIO()
+    names = list(dict.fromkeys(chain.from_iterable(records)))
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(names)
+    writer.writerows([cell(record.get(name, "")) for name in names] for record in records)
     return text.getvalue()
 
 

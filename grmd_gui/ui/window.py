@@ -60,6 +60,12 @@ class MainWindow(QMainWindow):
         view = self.state.session.view
         return view.evaluation.score if view and view.evaluation else None
 
+    @property
+    def is_estimate(self) -> bool:
+        """Whether the figures on show are estimates. Exact ones then follow by themselves."""
+        view = self.state.session.view
+        return bool(view and view.evaluation and view.evaluation.measures.estimated)
+
     def set_parameter(self, name: str, value: Any) -> None:
         """As moving that slider does, for the direction on show."""
         self.state.editor.set_parameters({name: value})

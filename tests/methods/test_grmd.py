@@ -99,6 +99,7 @@ def test_the_reduced_basis_is_close_everywhere_and_a_start_for_exact_solves(shap
 @pytest.mark.parametrize("direction", ["i2t", "t2i"])
 def test_a_hurried_fit_makes_no_eigenbasis_and_a_new_k_no_graph_term(direction, monkeypatch):
     monkeypatch.setattr(solving, "_SLOW_FROM", 300)
+    monkeypatch.setattr(solving, "_LONG_FROM", 300)
     X, Y, S = decaying(400, 350, 320)
     problem = Problem(FeatureRows(X), FeatureRows(Y), S, live=True)
     usual = 0.4, 0.2, 0.3, 1.0

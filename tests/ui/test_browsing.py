@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -24,6 +25,7 @@ from grmd_gui import GRMD, InputError, Settings, average_precision
 from grmd_gui.data.dataset import ImportOptions
 from grmd_gui.evaluation.precision import Precisions
 from grmd_gui.methods.registry import METHODS
+from grmd_gui.ui.state.opening import Opening
 from tests.making import PLAIN, SEPARATE, features, maps, picture_rows, table
 from tests.ui.driving import (
     click,
@@ -118,11 +120,23 @@ def test_an_estimate_is_marked_and_replaced_at_rest(qtbot, opened, noisy_path, m
         window.set_split("test")
     with qtbot.waitSignal(window.results_shown):
         window.set_parameter("beta1", 4)
-    assert "≈" in window.frame.parameters.score.value.text()
-    qtbot.waitUntil(lambda: "≈" not in window.frame.parameters.score.value.text())
+    assert "≈" in window.frame.parameters.score.value.text() and window.is_estimate
+    qtbot.waitUntil(lambda: not window.is_estimate)
+    assert "≈" not in window.frame.parameters.score.value.text()
     assert window.current_map == pytest.approx(
         maps(noisy_path, window.state.session.settings)[0], abs=1e-4
     )
+
+
+def test_a_closed_datasets_prepared_work_is_freed(qtbot, window, features_path):
+    for tab in ("Map", "Errors", "Results"):
+        window.frame.tabs.open(tab)
+        settle(qtbot, window)
+    window.state.session.rested.emit()
+    settle(qtbot, window)
+    closed = weakref.ref(window.state.session.workspace)
+    window.state.opener.open(Opening(str(features_path)))
+    qtbot.waitUntil(lambda: closed() is None)
 
 
 def test_the_split_switch(qtbot, window, noisy_path):

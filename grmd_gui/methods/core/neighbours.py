@@ -120,9 +120,10 @@ def _search(points: Matrix, rows: Array, count: int) -> tuple[Array, Array]:
     """The nearest other points to these of them, in order, and the squared distances."""
     size = points.shape[0]
     found, values = np.empty((len(rows), count), int), np.empty((len(rows), count), points.dtype)
-    # NumPy halves the work for a matrix times its transpose.
-    whole = isinstance(points, np.ndarray) and len(rows) == size < 11_000
-    cells = 1 << 24 if isinstance(points, np.ndarray) else 1 << 22
+    is_wide = isinstance(points, np.ndarray) and points.shape[1] > 600
+    # NumPy halves the work for a matrix times its transpose, which repays copying one half.
+    whole = is_wide and len(rows) == size < 11_000
+    cells = 1 << 24 if is_wide else 1 << 22
     parts = [slice(None)] if whole else blocks(len(rows), max(size, points.size // size), cells)
     lengths = squared_lengths(points)
     for part in track(parts, "Finding neighbours"):

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grmd_gui.common.arrays import MODALITIES, Direction, Modality, sides
+from grmd_gui.common.arrays import DIRECTIONS, MODALITIES, Direction, Modality, sides
 from grmd_gui.common.memo import Memo
 from grmd_gui.common.progress import announce
 from grmd_gui.methods.core.graphs import Graph
@@ -28,6 +28,7 @@ from grmd_gui.methods.grmd.reduced import Reduced
 
 _DIRECT_BELOW = 300  # coordinates, below which iterating gains nothing
 _SLOW_FROM = 700  # coordinates, from which an eigenbasis is worth not waiting for
+_LONG_FROM = 2500  # and from which it takes several seconds
 _SPARSE_UP_TO = 3000  # coordinates, past which a sparse modality gets no basis
 _FEW_ITEMS = 2000  # for which a direct solve is quicker than any set-up
 _MOST_CELLS = 1 << 24  # classes × coordinates × vectors, for a reduced basis
@@ -59,6 +60,7 @@ def solution(problem: Problem, shape: Shape, weights: Weights) -> tuple[Steps, S
     if not problem.live:
         return _direct(problem, shape, weights, diagonal=False)
     if _is_early(problem, shape):
+        _fitted_early(problem).add(shape)
         if _suits_matrix_free(problem, shape, weights):
             return _free(problem, shape, weights, TOLERANCE)
         if len(problem.labels) < _FEW_ITEMS:
@@ -120,7 +122,11 @@ def _is_too_wide(problem: Problem, shape: Shape) -> bool:
 
 
 def _is_early(problem: Problem, shape: Shape) -> bool:
-    return problem.hurried and not if_prepared(problem, _iteration, shape.direction, shape.scaling)
+    """Whether to do without the eigenbases. If they take only a second, just the first fit does:
+    one short wait is better than a drag of slow solves."""
+    is_ready = any(if_prepared(problem, _iteration, side, shape.scaling) for side in DIRECTIONS)
+    is_long = max(_coordinates(problem, side) for side in MODALITIES) >= _LONG_FROM
+    return problem.hurried and not is_ready and (is_long or not _fitted_early(problem))
 
 
 def _is_small(problem: Problem, shape: Shape) -> bool:
@@ -199,6 +205,11 @@ def _iteration(problem: Problem, direction: Direction, scaling: str) -> Iteratio
 def _graph_term(problem: Problem, shape: Shape) -> GraphTerm:
     query, L = _eigenbases(problem, shape)[0], _laplacian(problem, shape)
     return GraphTerm.formed(query.roughness(L), query.gram)
+
+
+@prepared
+def _fitted_early(problem: Problem) -> set[Shape]:
+    return set()
 
 
 @prepared

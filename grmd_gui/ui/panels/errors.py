@@ -77,6 +77,9 @@ class ConfusionPage(Tab):
             self._drawn = view
             self.figure.show_figure(figures.confusion(view.extra, view.evaluation))
 
+    def let_go(self) -> None:
+        self._drawn = None
+
     def _select(self, panel: int, found: int, asked: int) -> None:
         if (view := self._drawn) and (evaluation := view.evaluation):
             chosen = evaluation.task.queries.labels[:, asked] & (view.extra.by_query[:, found] > 0)
@@ -111,8 +114,11 @@ class ChangesPage(Tab):
             self.grids[side].empty_text = (
                 "Move a slider or change the method." if pinned else "Pin a run first."
             )
-
             self.grids[side].show_cards(len(order), partial(_changed_card, view, order))
+
+    def let_go(self) -> None:
+        for grid in self.grids:
+            grid.show_cards(0, None)
 
 
 def _changed_card(view: View, order: Array, listed: int) -> Card:

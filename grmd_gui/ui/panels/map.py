@@ -59,6 +59,9 @@ class MapTab(Tab):
         self.legend.show_classes(panel.classes if len(panel.classes) <= len(COLOURS) else ())
         self.plot.show_panel(panel)
 
+    def let_go(self) -> None:
+        self.layout_ = None
+
     def _hover(self, point: int) -> None:
         self.preview.setVisible(point >= 0)
         if point >= 0 and (layout := self.layout_):

@@ -187,7 +187,7 @@ class ParameterPanel(QWidget):
         request = self.session.request
         others = request.ranker.settings[request.direction].values() | {name: None}
         return (
-            request.workspace,
+            request.workspace and request.workspace.token,
             request.direction,
             replace(request.protocol, split="validation"),
             others,

@@ -1,7 +1,5 @@
 """The lines above the results, which say what was ranked and how."""
 
-import numpy as np
-
 from grmd_gui.common.arrays import sides
 from grmd_gui.models.finder import FreeQuery
 from grmd_gui.models.findings import Findings
@@ -79,9 +77,8 @@ def score_heading(view: View) -> str:
 
 
 def _partners(view: View) -> str:
-    assert view.ranking and view.evaluation and view.position is not None
-    partners = view.evaluation.task.links(slice(view.position, view.position + 1))[1]
-    ranks = np.flatnonzero(np.isin(view.ranking.order, partners)) + 1 if len(partners) else partners
+    ranks = view.partner_ranks
+    assert ranks is not None
     if len(ranks) > 1:
         listed = ", ".join(map(str, ranks[:8].tolist()))
         return f"its captions are at ranks {listed}{'…' if len(ranks) > 8 else ''}"

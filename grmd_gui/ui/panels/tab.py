@@ -24,6 +24,11 @@ class Tab(QWidget):
     def refresh(self) -> None:
         if self.isVisible() and self.session.view:
             self.draw(self.session.view)
+        else:
+            self.let_go()
+
+    def let_go(self) -> None:
+        """While it is hidden: drop what it has drawn, which may hold a closed dataset."""
 
     def draw(self, view: View) -> None:
         raise NotImplementedError

@@ -25,7 +25,12 @@ def answer(request: Request) -> View:
     assert request.workspace
     view = _with_ranking(_scored(request.workspace, request), request.workspace)
     if view.ranking and (request.right or request.wrong):
-        return replace(view, ranking=view.ranking.with_feedback(request.right, request.wrong))
+        view = replace(view, ranking=view.ranking.with_feedback(request.right, request.wrong))
+    if view.ranking and view.evaluation and view.position is not None:
+        _, partners = view.evaluation.task.links(slice(view.position, view.position + 1))
+        view = replace(
+            view, partner_ranks=np.flatnonzero(np.isin(view.ranking.order, partners)) + 1
+        )
     return view
 
 

@@ -13,6 +13,7 @@ from grmd_gui.common.progress import Board, Progress, watched_by
 from grmd_gui.ui.state.events import Event
 
 Call: TypeAlias = Callable[[], None]
+_LONGEST_PAUSE = 2  # seconds
 
 
 @dataclass(eq=False)
@@ -87,7 +88,8 @@ class JobQueue:
 
     def _run(self, job: Job) -> None:
         def watch(progress: Progress) -> None:
-            while job.gives_way() and not job.cancelled:
+            until = time.monotonic() + _LONGEST_PAUSE
+            while job.gives_way() and not job.cancelled and time.monotonic() < until:
                 time.sleep(0.01)
             if job.cancelled:
                 raise Cancelled

@@ -1,5 +1,7 @@
 """Writes down where the user is, so that the next window can return there."""
 
+import sys
+import time
 from collections.abc import Callable
 from copy import deepcopy
 
@@ -105,6 +107,8 @@ class Memory:
 
     def _change(self, change: Callable[[Saved], None]) -> None:
         def work() -> None:
+            if "filelock" not in sys.modules:  # importing it now would stall the first paint
+                time.sleep(0.2)
             with Saved.changing() as saved:
                 change(saved)
 

@@ -6,9 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from grmd_gui.common.arrays import DIRECTIONS, Direction
+from grmd_gui.common.arrays import DIRECTIONS, Direction, distinct
 from grmd_gui.data.dataset import Dataset, ImportOptions
 from grmd_gui.methods import own
 from grmd_gui.methods.registry import METHODS
@@ -132,7 +130,7 @@ class Place:
 
 def sketch_of(dataset: Dataset) -> list[int]:
     """The lowest of its pictures' hashes: a sample that a collection's versions mostly share."""
-    return np.unique(dataset.keys[:, 0])[:_SKETCH].tolist()
+    return distinct(dataset.keys[:, 0])[:_SKETCH].tolist()
 
 
 def plain_settings(settings: Settings) -> Plain:

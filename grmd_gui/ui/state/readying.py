@@ -1,23 +1,22 @@
 """Does the slow set-up that makes sliders quick, behind the results that are on show."""
 
-import time
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 
+from grmd_gui.common.memo import is_awaited
 from grmd_gui.ui.state.jobs import Job, Loop
 from grmd_gui.ui.state.session import Session
 
-_PATIENCE = 1.5  # seconds; a request that takes longer may be waiting for this very set-up
+_FIRST_PAINT = 0.15  # seconds that new results have the cores to themselves
 
 
 class Readying:
     def __init__(self, loop: Loop, session: Session) -> None:
-        self._session, self.queue = session, loop.queue()
+        self._session, self._loop, self.queue = session, loop, loop.queue()
         self._context: Hashable = None
         self._fixed: Hashable = None
-        self._asked_at = 0.0
-        session.requested.connect(self._note_request)
+        session.requested.connect(self._stop_if_outdated)
         session.caught_up.connect(self._start_if_new)
         session.rested.connect(self._start)
 
@@ -27,25 +26,25 @@ class Readying:
         kept = [method[name] for name, found in method.parameters().items() if not found.tuned]
         return request.context, *kept
 
-    def _note_request(self) -> None:
-        self._asked_at = time.monotonic()
+    def _stop_if_outdated(self) -> None:
         if self._what_sliders_keep() != self._fixed:
             self.queue.replace(None)
 
     def _is_in_the_way(self) -> bool:
         """Two threads that both use every core slow each other far more than twofold."""
-        return bool(self._session.queue.jobs) and time.monotonic() - self._asked_at < _PATIENCE
+        return bool(self._session.queue.jobs) and not is_awaited()
 
     def _start_if_new(self) -> None:
         """A drag of k is left to end first, but a user who drags at once must not put it off."""
         if self._session.request.context != self._context:
-            self._start()
+            self._context = self._session.request.context
+            self._loop.later(_FIRST_PAINT, self._start)
 
     def _start(self) -> None:
         request, view = self._session.request, self._session.view
         if not request.workspace or not view or not view.evaluation or request.ranker.model:
             return
-        self._context, self._fixed = request.context, self._what_sliders_keep()
+        self._fixed = self._what_sliders_keep()
         if not self.queue.jobs:
             method = request.ranker.settings[request.direction]
             work = partial(request.workspace.get_ready, method, request.protocol, request.direction)

@@ -12,7 +12,6 @@ from grmd_gui.data.dataset import Dataset
 from grmd_gui.evaluation.task import Relevance, relevance_for
 from grmd_gui.features.encoder import Given
 from grmd_gui.methods.settings import Settings
-from grmd_gui.models.catalogue import catalogue_of
 from grmd_gui.models.evaluation import Evaluation
 from grmd_gui.models.finder import Finder, FreeQuery, Match
 from grmd_gui.models.findings import Results
@@ -52,8 +51,8 @@ class Request:
     @property
     def context(self) -> tuple[Any, ...]:
         """While this stays the same, a slightly old answer is still worth showing."""
-        ranker = self.ranker
-        return self.workspace, ranker.settings.method, ranker.model, self.protocol, self.direction
+        ranker, data = self.ranker, self.workspace and self.workspace.token
+        return data, ranker.settings.method, ranker.model, self.protocol, self.direction
 
     def moved_to(self, workspace: Workspace) -> "Request":
         """The same on another reading of the dataset, where its items may have other rows."""
@@ -84,6 +83,7 @@ class View:
     unscored: str = ""  # why there is no evaluation, where the dataset's notices do not say
     unavailable: dict[str, str] = field(default_factory=dict)  # method → what it needs and lacks
     query: Card | None = None
+    partner_ranks: Array | None = None  # from 1, if the query is scored
     row: int | None = None  # the query's, unless it is free
     position: int | None = None  # among the split's queries, if it is one of them
     features: Matrix | None = None
@@ -126,7 +126,7 @@ class View:
 
     def why_no_search(self, modality: Modality) -> str:
         """Why a typed sentence or a new picture cannot be a query; empty if it can."""
-        if modality == "text" and catalogue_of(self.dataset).has_words:
+        if modality == "text" and any(self.dataset.texts or ()):
             return ""
         if not self.dataset.is_checked and not self.lack:  # its encoders may be ready any moment
             return ""

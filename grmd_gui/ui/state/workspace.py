@@ -41,6 +41,7 @@ class Workspace:
         self, dataset: Dataset, lack: Exception | None = None, unedited: "Workspace | None" = None
     ) -> None:
         self.dataset, self.lack = dataset, lack
+        self.token = object()  # stands for it in keys, which must not keep its gigabytes alive
         if dataset.original and not unedited:
             unedited = Workspace(dataset.original, lack)
         self.unedited: Workspace | None = unedited  # if its dataset has edits
