@@ -13,6 +13,7 @@ SECTIONS = (
     "peers",
     "pairs",
     "interfaces",
+    "features",
     "window",
     "scale",
     "search",

@@ -19,7 +19,7 @@ from benchmarks.timing import duration, faster, row
 ROOT = Path(__file__).parent.parent
 OURS, THEIRS = sys.executable, str(ROOT / "build/released/bin/python")
 SEED = 7  # of data that no choice in the package was made on
-MOST_SECONDS, MOST_BYTES = 400, 6e9
+MOST_SECONDS, MOST_BYTES = 120, 6e9
 
 
 @dataclass
