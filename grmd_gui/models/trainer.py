@@ -84,7 +84,7 @@ class Trainer:
         return method.rough_space(self._problem_for(method, hurried), direction)
 
     def get_ready(self, method: Method, direction: Direction) -> None:
-        if not isinstance(method, Added):
+        if self.live and not isinstance(method, Added):
             method.get_ready(self.problem(type(method)), direction)
 
     def problem(self, method: type[Method]) -> Problem:

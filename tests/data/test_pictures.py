@@ -220,7 +220,8 @@ def settings():
     return Image.MAX_IMAGE_PIXELS, list(warnings.filters), dict(Image.OPEN), dict(Image.EXTENSION)
 before = settings()
 found = identify(sorted(Path(sys.argv[1]).iterdir()))
-print(json.dumps([settings() == before, "pillow_heif" in sys.modules, [found[path] for path in sorted(found)]]))
+keys = [found[path] for path in sorted(found)]
+print(json.dumps([settings() == before, "pillow_heif" in sys.modules, keys]))
 """
 
 

@@ -1,3 +1,4 @@
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from grmd_gui import GRMD, InputError, Settings, load_dataset
 from grmd_gui.methods.core import neighbours
+from grmd_gui.methods.core.parameters import number
 from grmd_gui.methods.core.problem import FeatureRows, Problem, if_prepared
 from grmd_gui.methods.core.steps import Mix
 from grmd_gui.methods.grmd import bases, solving
@@ -130,6 +132,21 @@ def test_wide_sparse_features_are_solved_without_a_basis(scaling, monkeypatch):
         expected = projections(method.fit(direct, direction))
         assert_close(projections(method.fit(problem, direction)), expected)
     assert not if_prepared(problem, bases.basis, "text", scaling, False)
+
+
+def test_a_subclass_with_its_own_parameter_and_fit_gets_no_rough_space_of_grmds():
+    @dataclass(frozen=True)
+    class Mine(GrmdMethod):
+        extra: float = number(1.0, 0.1, 10)
+
+        def fit(self, problem, direction):
+            return replace(super().fit(problem, direction), rule="dot")
+
+    X, Y, S = decaying(330, 420, 20)
+    problem = Problem(FeatureRows(X), FeatureRows(Y), S, live=True)
+    Mine().get_ready(problem, "i2t")
+    assert GrmdMethod().rough_space(problem, "i2t")
+    assert Mine().rough_space(problem, "i2t") is None
 
 
 def test_the_estimator():

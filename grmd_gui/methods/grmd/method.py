@@ -15,6 +15,7 @@ from grmd_gui.methods.grmd.bases import SCALINGS, laplacian
 from grmd_gui.methods.grmd.equations import Equations, Weights, equations
 from grmd_gui.methods.grmd.solving import Shape, get_ready, rough_solution, solution
 
+_WEIGHTS = ("lambda", "alpha", "beta1", "beta2")
 _NEAR = 2.2  # the factor around the present values within which a reduced basis is exact
 # Where a reduced basis is built: points that cover four sliders evenly, pushed towards their ends.
 _POSITIONS = (1 - np.cos(np.pi * (np.arange(1, 17)[:, None] * np.sqrt([2, 3, 5, 7]) % 1))) / 2
@@ -73,13 +74,12 @@ class Coupled(Method):
         return self.space_of(problem, direction, *steps) if steps else None
 
     def get_ready(self, problem: Problem, direction: Direction) -> None:
-        tuned = [parameter for parameter in self.parameters().values() if parameter.tuned]
+        sliders = [found for name, found in self.parameters().items() if name in _WEIGHTS]
         near, far = [self], []
         for position in _POSITIONS:
-            shares = list(zip(tuned, position, strict=False))
-            around = {p.name: self[p.name] * _NEAR ** (2 * share - 1) for p, share in shares}
-            near.append(self.changed({p.name: _within(p, around[p.name]) for p in tuned}))
-            far.append(self.changed({p.name: p.at(share) for p, share in shares}))
+            placed = list(zip(sliders, position, strict=False))
+            near.append(self.changed({s.name: _near(s, self[s.name], at) for s, at in placed}))
+            far.append(self.changed({s.name: s.at(at) for s, at in placed}))
         weights = ([method.weights(direction) for method in methods] for methods in (near, far))
         get_ready(problem, self.shape(direction), *weights)
 
@@ -90,8 +90,9 @@ class Coupled(Method):
         return Space(image, text, "euclidean", class_axes=True).ranked_by(self.ranking, problem)
 
 
-def _within(parameter: Parameter, value: float) -> float:
-    return min(max(value, parameter.low), parameter.high) if value else 0
+def _near(parameter: Parameter, value: float, position: float) -> float:
+    moved = value * _NEAR ** (2 * position - 1)
+    return min(max(moved, parameter.low), parameter.high) if value else 0
 
 
 @dataclass(frozen=True)

@@ -46,11 +46,11 @@ class Shape:
 
 @dataclass(frozen=True, eq=False)
 class _Ready:
-    """A reduced basis, and for each modality the steps from its features to every option."""
+    """A reduced basis, with its vectors for u and for g as the columns of a step."""
 
     reduced: Reduced
-    query: Steps
-    gallery: Steps
+    query: Options
+    gallery: Options
 
 
 def solution(problem: Problem, shape: Shape, weights: Weights) -> tuple[Steps, Steps]:
@@ -74,7 +74,8 @@ def rough_solution(problem: Problem, shape: Shape, weights: Weights) -> tuple[St
     """Close to it, and far quicker; None where it would not be."""
     if ready := _readied(problem).peek(shape):
         a, b = ready.reduced.mixes(weights)
-        return (*ready.query, Mix(a)), (*ready.gallery, Mix(b))
+        query, gallery = _eigenbases(problem, shape)
+        return _mixed(query, ready.query, Mix(a)), _mixed(gallery, ready.gallery, Mix(b))
     if not problem.hurried:  # the ways below depend on the path that led here
         return None
     if _is_too_wide(problem, shape):
@@ -102,12 +103,18 @@ def get_ready(
     def ready() -> _Ready:
         reduced = Reduced(iteration, M, near, far)
         query, gallery = (
-            (*basis.entry, Options(options.reshape(-1, options.shape[-1]).T.astype(np.float32)))
-            for basis, options in zip(_eigenbases(problem, shape), reduced.bases(), strict=True)
+            Options(vectors.reshape(-1, vectors.shape[-1]).T.astype(np.float32))
+            for vectors in reduced.bases()
         )
         return _Ready(reduced, query, gallery)
 
     _readied(problem).get(shape, ready)
+
+
+def _mixed(basis: bases.Basis, options: Options, mix: Mix) -> Steps:
+    """Items keep their pass through the `options` only if that is narrower than their features."""
+    coordinates, count = options.matrix.shape
+    return (*basis.entry, options, mix) if count < coordinates else basis.steps(mix(options.matrix))
 
 
 def _coordinates(problem: Problem, modality: Modality) -> int:

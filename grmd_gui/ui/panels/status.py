@@ -12,7 +12,13 @@ from grmd_gui.ui.widgets.layout import row
 class Activity(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self._queues = state.opener.queue, state.jobs, state.loader.queue, state.session.queue
+        self._queues = (
+            state.opener.queue,
+            state.jobs,
+            state.loader.queue,
+            state.session.queue,
+            state.readying.queue,
+        )
         self._jobs = state.jobs
         self._seen: object = None
         self.text = Text(wrap=False)
