@@ -15,6 +15,7 @@ import psutil
 
 from benchmarks.generated import INRIA, MANY_CLASSES, NUS_WIDE, WIKIPEDIA, write, write_words
 from benchmarks.timing import duration, faster, row
+from grmd_gui import Settings, evaluate, load_dataset
 
 ROOT = Path(__file__).parent.parent
 OURS, THEIRS = sys.executable, str(ROOT / "build/released/bin/python")
@@ -70,37 +71,47 @@ def starting(folder):
     faster("Start to first results on the cached sample", *medians, 1.3)
 
 
-def sliding(folder):
-    for name, shape, gallery, steps in (
-        ("INRIA", INRIA, "test", "all"),
-        ("200,000 pairs", NUS_WIDE, "train", "drag"),
+def sliding(folder, name, shape, gallery, steps):
+    runs = windows(folder, write(shape, folder, SEED), gallery, steps)
+    ours, theirs = (run.document for run in runs)
+    for work, key, factor in (
+        ("open to first results", "open", 2.5 if shape is INRIA else None),
+        ("slider to painted results, at once after that", "early drag", None),
+        ("slider to painted results; the slowest of four", "drag", 5),
+        ("change of k", "k", 4),
     ):
-        runs = windows(folder, write(shape, folder, SEED), gallery, steps)
-        ours, theirs = (run.document for run in runs)
-        for work, key, factor in (
-            ("open to first results", "open", 2.5 if shape is INRIA else None),
-            ("slider to painted results, at once after that", "early drag", None),
-            ("slider to painted results; the slowest of four", "drag", 5),
-            ("change of k", "k", 4),
-        ):
-            if key in ours:
-                faster(f"{name}: {work}", ours[key], theirs[key], factor)
-        row(
-            f"{name}: largest error of the MAP shown during a drag",
-            f"{ours['estimate']:.4f} against {theirs['estimate']:.4f}",
-        )
-        row(f"{name}: the window's peak memory", _sizes(runs))
+        if key in ours:
+            faster(f"{name}: {work}", ours[key], theirs[key], factor)
+    row(
+        f"{name}: largest error of the MAP shown during a drag",
+        f"{ours['estimate']:.4f} against {theirs['estimate']:.4f}",
+    )
+    row(f"{name}: the window's peak memory", _sizes(runs))
+
+
+def wide(folder):
+    sliding(folder, "INRIA", INRIA, "test", "all")
+
+
+def many(folder):
+    sliding(folder, "200,000 pairs", NUS_WIDE, "train", "drag")
 
 
 def studying(folder):
     path = write(WIKIPEDIA, folder, SEED)
+    dataset = load_dataset(path)
 
     def mean_of_table(document):
         cells = [found[side] for found in document["methods"].values() for side in ("i2t", "t2i")]
         return statistics.mean(cell["mean"] for cell in cells if cell and cell["mean"])
 
+    def tested(document):
+        """On the test split, since the two releases deal different folds."""
+        settings = Settings.from_values("grmd", document["parameters"])
+        return statistics.mean(found.map for found in evaluate(dataset, settings).values())
+
     for words, score in (
-        (["tune"], lambda document: document["validation_map"]),
+        (["tune"], tested),
         (["evaluate", "--method", "calibrated"], lambda document: document["average_map"]),
         (["compare", "--methods", "all"], mean_of_table),
     ):
@@ -132,7 +143,7 @@ def _sizes(runs):
     return f"{ours.peak / 1e9:.2f} GB against {over}{theirs.peak / 1e9:.2f} GB"
 
 
-PARTS = {part.__name__: part for part in (starting, sliding, studying, stretching)}
+PARTS = {part.__name__: part for part in (starting, wide, many, studying, stretching)}
 
 
 def run(folder, *parts):

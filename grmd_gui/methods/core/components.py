@@ -19,7 +19,7 @@ def principal_axes(centred: Array, count: int) -> Array:
             span = orthonormal(rough.T @ orthonormal(rough @ span).astype(np.float32))
             span = span.astype(np.float32)
         span = orthonormal(span)
-        centred = centred @ span
+        centred = centred @ span.astype(centred.dtype, copy=False)
     axes = _spectrum(centred)[1][:, :count]
     return axes if span is None else span @ axes
 

@@ -141,7 +141,9 @@ def _is_small(problem: Problem, shape: Shape) -> bool:
 
 
 def _suits_matrix_free(problem: Problem, shape: Shape, weights: Weights) -> bool:
-    is_slow = max(_coordinates(problem, side) for side in MODALITIES) >= _SLOW_FROM
+    """Where the items far outnumber the coordinates, passes over them cost more than a basis."""
+    least = max(_SLOW_FROM, min(len(problem.labels) / 4, _LONG_FROM))
+    is_slow = max(_coordinates(problem, side) for side in MODALITIES) >= least
     return is_slow and _matrix_free(problem, shape.direction, shape.scaling).suits(weights)
 
 

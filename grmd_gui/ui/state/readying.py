@@ -1,5 +1,6 @@
 """Does the slow set-up that makes sliders quick, behind the results that are on show."""
 
+import time
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,8 @@ class Readying:
         self._session, self._loop, self.queue = session, loop, loop.queue()
         self._context: Hashable = None
         self._fixed: Hashable = None
+        self._shown_at = 0.0
+        session.shown.connect(self._note_time)
         session.requested.connect(self._stop_if_outdated)
         session.caught_up.connect(self._start_if_new)
         session.rested.connect(self._start)
@@ -30,9 +33,13 @@ class Readying:
         if self._what_sliders_keep() != self._fixed:
             self.queue.replace(None)
 
+    def _note_time(self) -> None:
+        self._shown_at = time.monotonic()
+
     def _is_in_the_way(self) -> bool:
         """Two threads that both use every core slow each other far more than twofold."""
-        return bool(self._session.queue.jobs) and not is_awaited()
+        is_between_moves = time.monotonic() < self._shown_at + _FIRST_PAINT
+        return (bool(self._session.queue.jobs) or is_between_moves) and not is_awaited()
 
     def _start_if_new(self) -> None:
         """A drag of k is left to end first, but a user who drags at once must not put it off."""
