@@ -7,7 +7,7 @@ import ranx
 
 from benchmarks.timing import command, faster, median, row, timed, within
 from benchmarks.window import settle, typical
-from grmd_gui import load_dataset
+from grmd_gui import Settings, load_dataset
 from grmd_gui.evaluation.evaluator import evaluate
 from grmd_gui.evaluation.measures import RANKS, Plan
 from grmd_gui.studies.protocol import Protocol
@@ -76,7 +76,7 @@ def run(folder):
                 f"{name}: `grmd evaluate --method {method}`",
                 command("evaluate", path, "--method", method),
             )
-    window = open_window(flickr)
+    window = open_window(flickr, settings=Settings.of("cca"))
     settle(window)
     moves = [partial(window.set_parameter, "ridge", value) for value in np.geomspace(0.02, 2, 9)]
     within("6,000/1,000 pictures: CCA's slider to painted results", typical(window, moves))

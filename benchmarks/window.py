@@ -56,7 +56,6 @@ class Stalls:
         self._last = now
 
     def watch(self, window, doing, action):
-        window.activateWindow()  # an inactive one takes the time to collect garbage
         self.doing, self._last = doing, time.perf_counter()
         self._timer.start()
         seconds = timed(lambda: (action(), settle(window)))[0]

@@ -177,7 +177,7 @@ def features_of(dataset: Dataset, fit: Any = None) -> dict[Modality, Array]:
 
 
 def tune(
-    dataset: Dataset, method: Any = None, *, budget: int = tuning.BUDGET, **protocol: Any
+    dataset: Dataset, method: Any = None, *, budget: int | None = None, **protocol: Any
 ) -> tuning.Tuning:
     """Search a method's parameters for the headline measure, inside the training split.
 
@@ -185,8 +185,8 @@ def tune(
     ----------
     dataset : Dataset
     method : a name, `my.py:Class`, a class, `Settings` or an estimator, optional
-    budget : int
-        Settings to try for each direction.
+    budget : int, optional
+        Settings to try for each direction: 160 for GRMD and MDCR, and otherwise 60.
     **protocol
         As for `evaluate`.
 

@@ -52,7 +52,10 @@ Tune = Annotated[bool, Option("--tune", help="Tune each method on validation dat
 Budget = Annotated[
     int | None,
     Option(
-        min=1, max=10_000, help="Settings tried for each direction: 20 with --tune, 60 in tune."
+        min=1,
+        max=10_000,
+        help="Settings tried for each direction: 20 with --tune. In tune it is 60, or 160 for "
+        "GRMD and MDCR.",
     ),
 ]
 _DEEPEST = 10_000_000

@@ -1,5 +1,6 @@
 """Parameter search by cross-validation inside the training split, for the headline measure."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,10 +17,11 @@ from grmd_gui.methods.settings import Settings
 from grmd_gui.models.experiment import Experiment
 from grmd_gui.studies.parallel import Workers
 
-BUDGET = 60  # settings tried for each direction
-COMPARISON_BUDGET = 20  # the same, where every method of a table is tuned
-# A first round explores the whole range; each of these then closes in on the best so far.
-_SPREADS = (0.2, 0.1, 0.05)
+COMPARISON_BUDGET = 20  # settings tried for each direction, where every method of a table is tuned
+# A first round explores the whole range; the others close in on the best so far, by steps that
+# shrink between these shares of each slider.
+_SPREADS = 0.2, 0.05
+_FEWEST_ROUNDS, _ROUND = 3, 12  # and the trials in each, if the budget allows more rounds
 Trial = tuple[Direction, Method]
 
 
@@ -47,7 +49,7 @@ class Tuning:
 def tune(
     folds: Sequence[Experiment],
     start: Settings,
-    budget: int = BUDGET,
+    budget: int | None = None,
     workers: Workers = Workers(1),  # noqa: B008  (immutable)
 ) -> Tuning:
     """The best settings found for each direction. `start` is among those tried, and wins ties.
@@ -68,14 +70,17 @@ def tune(
         trials = [trial for trial in scores if trial[0] == direction]
         return max(trials, key=scores.__getitem__)[1]
 
-    counts = [len(share) for share in np.array_split(range(budget - 1), 1 + len(_SPREADS))]
+    others = (budget or start.method.budget) - 1
+    exploring = math.ceil(others / 4)
+    spreads = np.geomspace(*_SPREADS, max(_FEWEST_ROUNDS, (others - exploring) // _ROUND))
+    counts = [exploring, *map(len, np.array_split(range(others - exploring), len(spreads)))]
     for round_, count in enumerate(track(counts, "Tuning")):
         if round_ == 0:
             trials = [(side, start[side]) for side in DIRECTIONS]
             for positions in _spread_out(count, size, rng):
                 trials += [(side, _moved_to(start[side], positions)) for side in DIRECTIONS]
         else:
-            moves = rng.normal(0, _SPREADS[round_ - 1], (count, size))
+            moves = rng.normal(0, spreads[round_ - 1], (count, size))
             trials = [(side, _moved_by(best(side), move)) for move in moves for side in DIRECTIONS]
         new = [trial for trial in dict.fromkeys(trials) if trial not in scores]
         scores |= _mean_scores(folds, partial(_rough_scores, start), new, workers)

@@ -4,6 +4,7 @@ import gc
 import logging
 import logging.handlers
 import sys
+import time
 from contextlib import suppress
 
 from PySide6.QtCore import QTimer
@@ -26,6 +27,7 @@ class Host:
         self._collected, self._may_freeze = gc.isenabled(), gc.get_freeze_count() == 0
         gc.disable()
         self._collector, self._rounds = QTimer(interval=200), 0
+        self._used = time.process_time()
         self._collector.timeout.connect(self._collect)
         if self._collected:
             self._collector.start()
@@ -45,11 +47,14 @@ class Host:
             sys.setswitchinterval(0.0002)
 
     def _collect(self) -> None:
-        """Searching everything for cycles stalls the window, so waits until the user is away."""
+        """Searching everything for cycles stalls the window, so waits until the user is away and
+        nothing is running."""
         self._rounds += 1
+        before, self._used = self._used, time.process_time()
+        is_idle = self._used - before < 0.02 and not QApplication.activeWindow()
         if self._rounds == 1 and self._may_freeze:  # thawing would thaw the host's objects too
             gc.freeze()  # the modules just imported, which would take longest to search
-        elif self._rounds > 600 and not QApplication.activeWindow():
+        elif self._rounds > 600 and is_idle:
             self._rounds = 1
             gc.collect()
         else:

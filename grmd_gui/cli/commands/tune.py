@@ -55,7 +55,7 @@ def tune(
     guard.check([output] if output else [])
 
     folds = protocol.tuning_folds(dataset)
-    found = tuning.tune(folds, start, budget or tuning.BUDGET, workers)
+    found = tuning.tune(folds, start, budget, workers)
     document = {
         "method": start.method.name,
         "parameters": found.settings.values(),

@@ -36,6 +36,7 @@ class Method(ABC):
     # A method whose fit ignores the direction sets this to False, and is then fitted only once.
     directed: ClassVar[bool] = True
     quick: ClassVar[bool] = False  # refits take moments, so its sliders can show their traces
+    budget: ClassVar[int] = 60  # the settings that tuning tries for each direction, by default
     uses_patches: ClassVar[bool] = False
     uses_class_names: ClassVar[bool] = False  # where there is a shared space to put them in
     max_pairs: ClassVar[int | None] = None

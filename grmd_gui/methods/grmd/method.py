@@ -26,6 +26,7 @@ class Coupled(Method):
     """The terms that GRMD and MDCR share."""
 
     quick = True
+    budget = 160  # a trial costs far less than the set-up that they share
 
     lam: float = number(
         0.4, 0.01, 0.99, "λ", "Pairing against classes: higher pulls each picture towards its own "
