@@ -62,7 +62,7 @@ def run(folder):
             median(plain, 1),
             5,
         )
-        ranx_recalls(scores[:2], task)  # compiles
+        ranx_recalls(scores, task)  # compiles
         seconds, found = timed(partial(ranx_recalls, scores, task))
         assert abs(found["hit_rate@10"] - (ours().arrays[RANKS] <= 10).mean()) < 1e-3
         faster("The same, against ranx given each query's top ten", median(ours, 3), seconds, 5)

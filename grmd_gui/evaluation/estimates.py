@@ -33,6 +33,7 @@ def _shifted_values(labels: Array, values: Array, changes: Array) -> Array:
     sampled, overall = labels[: len(changes)], changes.mean()
     by_class = (changes @ sampled + _PRIOR * overall) / (sampled.sum(axis=0) + _PRIOR)
     by_query = labels @ by_class / labels.sum(axis=1).clip(min=1)
-    by_query += overall - by_query.mean()
     room = values * (1 - values) + 0.01
-    return (values + by_query * room / room.mean()).clip(0, 1)
+    room /= room.mean()
+    by_query += overall - np.mean(by_query * room)  # so that the mean moves as the sample's did
+    return (values + by_query * room).clip(0, 1)

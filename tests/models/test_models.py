@@ -157,6 +157,7 @@ def test_a_drag_estimates_the_change_better_than_a_sample_does_the_level(
     experiment = Protocol(gallery="train", cutoffs=cutoffs).experiment(dataset, live=True)
     start = Settings.of().i2t
     anchor, errors, plain_errors = experiment.run(start, "i2t", "window"), [], []
+    sample = experiment.scorer.frame_tasks["i2t"]
     assert experiment.follow(anchor, start).score == pytest.approx(anchor.score, abs=1e-6)
     for values in ({"beta2": 30}, {"lambda": 0.6}, {"alpha": 1}, {"beta1": 10}):
         method = start.changed(values)
@@ -166,8 +167,9 @@ def test_a_drag_estimates_the_change_better_than_a_sample_does_the_level(
         assert 0 <= rough.merits.min() <= rough.merits.max() <= 1
         np.testing.assert_allclose(rough.measures.pr_curve, exact.measures.pr_curve, atol=0.03)
         errors.append(abs(rough.score - exact.score))
-        count = len(experiment.scorer.frame_tasks["i2t"].queries)
-        plain_errors.append(abs(exact.merits[:count].mean() - exact.score))
+        after, before = (run.on(sample).value(run.headline) for run in (exact, anchor))
+        assert rough.score - anchor.score == pytest.approx(after - before, abs=1e-4)
+        plain_errors.append(abs(exact.merits[: len(sample.queries)].mean() - exact.score))
     assert max(errors) < 0.01
     assert sum(errors) < sum(plain_errors) / 2
 
