@@ -79,7 +79,9 @@ def merit_text(evaluation: Evaluation, position: int, brief: bool = False) -> st
         return ""
     if evaluation.task.relevance == "pair":
         return f"#{1 / merit:,.0f}" if brief else f"partner at rank {1 / merit:,.0f}"
-    return f"{merit:.2f}" if brief else f"{evaluation.headline.name.removeprefix('M')} {merit:.3f}"
+    about = "≈" if evaluation.measures.is_rough else ""
+    name = evaluation.headline.name.removeprefix("M")
+    return f"{about}{merit:.2f}" if brief else f"{name} {about}{merit:.3f}"
 
 
 def _labels(dataset: Dataset, row: int, modality: Modality) -> Array:

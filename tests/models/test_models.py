@@ -11,6 +11,7 @@ from sklearn.metrics import ndcg_score
 from grmd_gui import GRMD, InputError, Settings, load_dataset, load_model, save_model, train
 from grmd_gui.models import scorer
 from grmd_gui.models.attributes import AttributeSearch
+from grmd_gui.reports.cards import merit_text
 from grmd_gui.studies.protocol import Protocol
 from tests.making import PLAIN, evaluations, feature_file, features, picture, picture_rows, table
 
@@ -163,6 +164,7 @@ def test_a_drag_estimates_the_change_better_than_a_sample_does_the_level(
         method = start.changed(values)
         rough, exact = experiment.follow(anchor, method), experiment.run(method, "i2t", "window")
         assert rough.measures.estimated
+        assert ["≈" in merit_text(run, 0) for run in (rough, exact)] == [True, False]
         assert rough.ranking(400).order.tolist() == exact.ranking(400).order.tolist()
         assert 0 <= rough.merits.min() <= rough.merits.max() <= 1
         np.testing.assert_allclose(rough.measures.pr_curve, exact.measures.pr_curve, atol=0.03)
