@@ -27,7 +27,14 @@ if TYPE_CHECKING:
     from grmd_gui.ui.window import MainWindow
 
 _open_windows: list["MainWindow"] = []
-_host = Host()
+
+
+def _is_busy() -> bool:
+    loops = (loop for window in _open_windows for loop in window.findChildren(QtLoop))
+    return any(queue.jobs for loop in loops for queue in loop.queues)
+
+
+_host = Host(_is_busy)
 
 
 def open_window(

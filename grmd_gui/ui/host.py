@@ -4,7 +4,7 @@ import gc
 import logging
 import logging.handlers
 import sys
-import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import QTimer
@@ -18,6 +18,9 @@ from grmd_gui.features.runner import runner
 class Host:
     """`stop` leaves everything as `start` found it."""
 
+    def __init__(self, is_busy: Callable[[], bool]) -> None:
+        self._is_busy = is_busy
+
     def start(self) -> None:
         # The window's thread retakes the interpreter's lock after each call to Qt, and would
         # otherwise wait 5 ms for a busy worker every time.
@@ -27,7 +30,6 @@ class Host:
         self._collected, self._may_freeze = gc.isenabled(), gc.get_freeze_count() == 0
         gc.disable()
         self._collector, self._rounds = QTimer(interval=200), 0
-        self._used = time.process_time()
         self._collector.timeout.connect(self._collect)
         if self._collected:
             self._collector.start()
@@ -50,11 +52,9 @@ class Host:
         """Searching everything for cycles stalls the window, so waits until the user is away and
         nothing is running."""
         self._rounds += 1
-        before, self._used = self._used, time.process_time()
-        is_idle = self._used - before < 0.02 and not QApplication.activeWindow()
         if self._rounds == 1 and self._may_freeze:  # thawing would thaw the host's objects too
             gc.freeze()  # the modules just imported, which would take longest to search
-        elif self._rounds > 600 and is_idle:
+        elif self._rounds > 600 and not QApplication.activeWindow() and not self._is_busy():
             self._rounds = 1
             gc.collect()
         else:
