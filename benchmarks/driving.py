@@ -28,14 +28,13 @@ def until_painted(window, action):
 
 
 def until_idle():
-    """Waits for a second in which the process does next to nothing; gives how long that took."""
-    start = time.perf_counter()
+    """Waits for a second in which the process does next to nothing."""
     while True:
         loop, used = QEventLoop(), time.process_time()
         QTimer.singleShot(1000, loop.quit)
         loop.exec()
         if time.process_time() - used < 0.1:
-            return time.perf_counter() - start - 1
+            return
 
 
 def moves(window, name, values):
@@ -50,14 +49,14 @@ def main(source, gallery, steps):
     found = {"open": time.perf_counter() - opened, "shown at": time.time()}
     if steps != "start":
         found["early drag"] = moves(window, "beta1", (0.31, 0.32, 0.33, 0.34, 0.35))
-        found["busy"] = until_idle()
+        until_idle()
         drags, errors = [], []
         for name, usual in DRAGS.items():
             drags.append(moves(window, name, [usual * 1.05**step for step in range(1, 12)]))
             estimate = window.current_map
             until_idle()
             errors.append(abs(window.current_map - estimate))
-        found |= {"drag": max(drags), "estimate": max(errors), "map": window.current_map}
+        found |= {"drag": max(drags), "estimate": max(errors)}
     if steps == "all":
         changes = []
         for k in (12, 20, 6):

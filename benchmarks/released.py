@@ -19,7 +19,7 @@ from grmd_gui import Settings, evaluate, load_dataset
 
 ROOT = Path(__file__).parent.parent
 OURS, THEIRS = sys.executable, str(ROOT / "build/released/bin/python")
-SEED = 7  # of data that no choice in the package was made on
+SEED = 7  # not the data that the solvers were developed on
 MOST_SECONDS, MOST_BYTES = 120, 6e9
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from benchmarks.driving import until_painted
 from benchmarks.generated import INRIA, WIKIPEDIA, Shape, generate, write
 from benchmarks.timing import duration, row, timed, within
 from grmd_gui import load_dataset
@@ -85,14 +86,6 @@ def rest(window):
     QTimer.singleShot(400, loop.quit)
     loop.exec()
     settle(window)
-
-
-def until_painted(window, action):
-    loop = QEventLoop()
-    window.results_shown.connect(loop.quit)
-    seconds = timed(lambda: (action(), loop.exec(), QApplication.processEvents()))[0]
-    window.results_shown.disconnect(loop.quit)
-    return seconds
 
 
 def typical(window, actions):

@@ -160,6 +160,11 @@ class Dataset:
         return np.array([bool(text) for text in self.texts], dtype=bool)
 
     @cached_property
+    def has_words(self) -> bool:
+        """Whether any item has a caption that can be read."""
+        return any(self.texts or ())
+
+    @cached_property
     def picture_count(self) -> int:
         return len(distinct(self.picture_of))
 

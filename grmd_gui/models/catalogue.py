@@ -24,7 +24,6 @@ class Catalogue:
         positions[dataset.picture_of[pictures]] = np.arange(len(pictures))
         self.owners: Array = positions[dataset.picture_of[captions]]  # each caption's picture
         self._name, self._texts, self._ids = dataset.name, dataset.texts, dataset.ids
-        self.has_words = any(dataset.texts or ())
 
     def searchable(self, modality: Modality) -> Array:
         if not len(self.rows[modality]):

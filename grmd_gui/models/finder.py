@@ -97,7 +97,7 @@ class Finder:
             return True
         if match == "captions" or not self.searcher:
             return False
-        if not catalogue_of(self.dataset).has_words:
+        if not self.dataset.has_words:
             return True
         encoder = self.searcher.collection.encoders["text"]
         return not isinstance(encoder, Given) and encoder.knows(tidy(query.content))
@@ -148,7 +148,7 @@ class Finder:
     def _evidence(self, query: FreeQuery, features: Matrix | None, match: Match) -> Evidence:
         """Each kind's score for every item that is ranked; NaN where it has none."""
         catalogue, evidence = catalogue_of(self.dataset), Evidence()
-        if isinstance(query.content, str) and match != "model" and catalogue.has_words:
+        if isinstance(query.content, str) and match != "model" and self.dataset.has_words:
             scores = catalogue.keywords.scores(tidy(query.content))
             evidence["words"] = np.where(catalogue.keywords.has_words, scores, np.float32("nan"))
         if features is None:
@@ -183,7 +183,7 @@ class Finder:
     def _nothing_for(self, query: FreeQuery, match: Match) -> str:
         name = self.dataset.name
         if isinstance(query.content, str) and match != "model":
-            if catalogue_of(self.dataset).has_words:
+            if self.dataset.has_words:
                 words = tidy(query.content)[:80]
                 knows_only_words = self.dataset.text_encoder in ("tfidf", "lda")
                 advice = _SEE_PICTURES if knows_only_words and match == "all" else ""

@@ -28,6 +28,11 @@ class Weights:
     query_penalty: float
     gallery_penalty: float
 
+    @property
+    def condition(self) -> float:
+        """The bound κ that `iteration.py` derives."""
+        return (1 + 2 * self.alpha) / (1 - self.lam)
+
 
 @dataclass(frozen=True, eq=False)
 class Equations:

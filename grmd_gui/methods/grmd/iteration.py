@@ -91,8 +91,7 @@ class Iteration:
         def times(x: Array) -> Array:
             return self.product(weights, x, self.C.T @ x, M.times(x) if M else None)
 
-        condition = (1 + 2 * weights.alpha) / (1 - weights.lam)
-        return System(times, preconditioned, (1 - weights.lam) * self.R, condition)
+        return System(times, preconditioned, (1 - weights.lam) * self.R, weights.condition)
 
     def product(self, weights: Weights, x: Array, across: Array, graph: Array | None) -> Array:
         """Ax, from Cᵀx and Mx."""

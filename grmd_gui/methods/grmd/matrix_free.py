@@ -78,7 +78,7 @@ class MatrixFree:
         self.last: Array | None = None  # W, as a start for the next rough solve
 
     def suits(self, weights: Weights) -> bool:
-        is_mild = (1 + 2 * weights.alpha) / (1 - weights.lam) < 30
+        is_mild = weights.condition < 30
         penalties = weights.query_penalty, weights.gallery_penalty
         return is_mild and self.query.suits(penalties[0]) and self.gallery.suits(penalties[1])
 

@@ -126,7 +126,7 @@ class View:
 
     def why_no_search(self, modality: Modality) -> str:
         """Why a typed sentence or a new picture cannot be a query; empty if it can."""
-        if modality == "text" and any(self.dataset.texts or ()):
+        if modality == "text" and self.dataset.has_words:
             return ""
         if not self.dataset.is_checked and not self.lack:  # its encoders may be ready any moment
             return ""
