@@ -90,8 +90,8 @@ def test_words_that_training_never_saw_leave_it_calibrated():
     assert chances[hinted].mean() == pytest.approx(2 / 3, abs=0.07)  # ½ + ½ × ⅓
 
 
-@pytest.mark.parametrize("landmarks", ["axes", "rows"])
-def test_held_out_predictions_of_a_linear_kernel_for_altered_rows(landmarks):
+@pytest.mark.parametrize(("landmarks", "atol"), [("axes", 1e-5), ("rows", 1e-8)])
+def test_held_out_predictions_of_a_linear_kernel_for_altered_rows(landmarks, atol):
     X, _, S = (part.astype(float) for part in features(30))
     altered, groups = X * (np.arange(12) % 2), np.arange(30) // 2
     ours = kernel_ridge(
@@ -101,7 +101,7 @@ def test_held_out_predictions_of_a_linear_kernel_for_altered_rows(landmarks):
     for group in np.unique(groups):
         rest = groups != group
         reference = Reference(alpha=0.3, kernel="poly", degree=1, gamma=1).fit(X[rest], S[rest])
-        np.testing.assert_allclose(held_out[~rest], reference.predict(altered[~rest]), atol=1e-5)
+        np.testing.assert_allclose(held_out[~rest], reference.predict(altered[~rest]), atol=atol)
 
 
 def test_the_inverse_by_halves_of_an_ill_conditioned_kernel():

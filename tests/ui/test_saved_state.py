@@ -9,6 +9,7 @@ import pytest
 from grmd_gui import Settings, load_dataset, save_model, train
 from grmd_gui.common.files import state_folder
 from grmd_gui.data.dataset import ImportOptions
+from grmd_gui.ui.state.history import version_of
 from grmd_gui.ui.state.saved import Saved
 from tests.making import PLAIN, feature_file, features
 from tests.ui.driving import click, drop, rest, settle
@@ -162,5 +163,6 @@ def test_state_of_format_1_opens_whole(qtbot, opened):
         assert "may be optimistic" in window.frame.parameters.score.notices.text()
         for run, old in zip(window.state.history.runs, saved["runs"], strict=True):
             # Once the window has rested, the run also has its score on today's split.
-            assert set(next(iter(run.scores.values()))) == set(old["maps"])
+            earlier = [maps for at, maps in run.scores.items() if at != version_of(view.dataset)]
+            assert [set(maps) for maps in earlier] == [set(old["maps"])]
         window.close()
